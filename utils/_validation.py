@@ -1,0 +1,86 @@
+"""Checks on arguments, kept here so that the other modules read like the chapters."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def as_labels(values: Any, what: str) -> np.ndarray:
+    """One label a row, of one kind, in an array that scikit-learn accepts."""
+    if np.ndim(values) != 1:
+        raise ValueError(f"{what} must hold one label a row, but its shape is {np.shape(values)}.")
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuU":
+        return values
+    labels = pd.Series(np.asarray(values, dtype=object))
+    if labels.isna().any():
+        raise ValueError(
+            f"{what} has {labels.isna().sum()} missing labels. A simulation needs every answer: "
+            "drop those rows, or see next_batch for a table that is only partly labeled."
+        )
+    if pd.api.types.infer_dtype(labels) in ("mixed", "mixed-integer"):
+        raise ValueError(f"{what} mixes kinds of labels, such as numbers and text. Use one kind.")
+    return labels.infer_objects().to_numpy()
+
+
+def as_positions(rows: Any, n_rows: int) -> np.ndarray:
+    """Positions in a pool of ``n_rows``."""
+    positions = np.atleast_1d(rows)
+    if positions.size == 0:
+        return np.empty(0, dtype=int)
+    if positions.ndim != 1 or positions.dtype.kind not in "iu":
+        raise ValueError(
+            "Rows must be a flat list of whole-number positions. For a mask, use np.flatnonzero."
+        )
+    outside = positions[(positions < 0) | (positions >= n_rows)]
+    if outside.size:
+        raise ValueError(f"Rows {outside[:5].tolist()} are outside the pool (0 to {n_rows - 1}).")
+    return positions.astype(int, copy=False)
+
+
+def check_count(value: Any, name: str, least: int = 1) -> None:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def check_money(budget: Any, cost: Any) -> None:
+    if not (isinstance(budget, Real) and 0 <= float(budget) < np.inf):
+        raise ValueError(f"budget must be a finite amount of money, 0 or more, not {budget!r}.")
+    if not (isinstance(cost, Real) and 0 < float(cost) < np.inf):
+        raise ValueError(f"cost must be a finite amount of money above 0, not {cost!r}.")
+
+
+def as_scores(scores: Any, n_rows: int) -> np.ndarray:
+    """What a strategy returned, as one number for each of ``n_rows``."""
+    try:
+        scores = np.asarray(scores, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The strategy must return numbers: {error}") from error
+    if scores.shape != (n_rows,):
+        raise ValueError(
+            f"The strategy must return one score for each pool row, bought or not: length {n_rows}."
+            f" It returned shape {scores.shape}."
+        )
+    if np.isnan(scores.max()):
+        raise ValueError(
+            f"The strategy returned NaN for {np.isnan(scores).sum()} rows. "
+            "To rank a row last, give it -inf."
+        )
+    return scores
+
+
+@contextmanager
+def explaining_missing_probabilities(user: str) -> Iterator[None]:
+    """Turn scikit-learn's AttributeError into advice."""
+    try:
+        yield
+    except AttributeError as error:
+        if "predict_proba" not in str(error) and "predict_proba" not in str(error.__cause__):
+            raise
+        raise ValueError(
+            f"{user} needs probabilities, but the model has no predict_proba. Use a model that has "
+            "it; for a committee, use voting='soft' or score another model with scored_model."
+        ) from error

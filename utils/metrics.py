@@ -1,0 +1,74 @@
+"""Scores on the test set."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
+
+from utils._validation import check_count, explaining_missing_probabilities
+from utils.problem import Problem
+
+__all__ = ["f1_at_calls"]
+
+Scorers = Mapping[str, Callable[[Any, Any, np.ndarray], float]]
+
+
+def f1_at_calls(y_true: ArrayLike, scores: ArrayLike, calls: int) -> float:
+    """F1 when you say "yes" to the ``calls`` highest scores, whatever threshold that takes.
+
+    Rows that tie for the last places share them, so the order of the rows has no effect.
+
+    Parameters
+    ----------
+    y_true : array-like of 0 and 1
+    scores : array-like
+    calls : int
+
+    Examples
+    --------
+    >>> f1_at_calls([1, 0, 1, 0], [0.4, 0.3, 0.2, 0.1], 2)
+    0.5
+    """
+    y, scores = np.asarray(y_true), np.asarray(scores)
+    check_count(calls, "calls")
+    if not np.isin(y, [0, 1]).all() or y.shape != scores.shape or calls > len(y):
+        raise ValueError("y_true needs a 0 or 1 for each score, and at least `calls` rows.")
+    cutoff = np.sort(scores)[-calls]
+    above, tied = scores > cutoff, scores == cutoff
+    hits = y[above].sum() + (calls - above.sum()) * y[tied].mean()
+    return float(2 * hits / (calls + y.sum()))
+
+
+def _test_scores(model: Any, problem: Problem, metrics: Scorers | None) -> dict[str, float]:
+    X, y = problem.X_test, problem.y_test
+    if metrics is not None:
+        with explaining_missing_probabilities("A metric"):
+            return {name: scorer(model, X, y) for name, scorer in metrics.items()}
+    if len(problem.classes) == 2:
+        return _two_class_scores(model, X, y, positive=problem.classes[1])
+    predicted = model.predict(X)
+    return {
+        "accuracy": np.mean(predicted == y),
+        "macro_f1": f1_score(y, predicted, average="macro", zero_division=0),
+    }
+
+
+def _two_class_scores(model: Any, X: Any, y: np.ndarray, positive: Any) -> dict[str, float]:
+    if not hasattr(model, "predict_proba") and hasattr(model, "decision_function"):
+        scores, threshold = model.decision_function(X), 0.0
+    else:
+        with explaining_missing_probabilities("Average precision"):
+            p = model.predict_proba(X)
+        # By label, not by column: the model may not have met the positive class yet.
+        scores, threshold = p[:, model.classes_ == positive].sum(axis=1), 0.5
+    actual = y == positive
+    if actual.all() or not actual.any():
+        raise ValueError("The test set needs rows of both classes. To skip it, pass metrics={}.")
+    return {
+        "f1": f1_score(actual, scores > threshold),
+        "f1_equal_calls": f1_at_calls(actual, scores, actual.sum()),
+        "average_precision": average_precision_score(actual, scores),
+        "roc_auc": roc_auc_score(actual, scores),
+    }

@@ -1,0 +1,193 @@
+"""The course's figures. A method keeps one color, marker and line style through the whole book."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator
+
+from utils.intervals import mean_interval
+
+__all__ = ["CLASS_COLORS", "color", "intervals", "learning_curves", "style", "toy", "use_style"]
+
+#: The colors of "no" and "yes". No method uses them.
+CLASS_COLORS = ("#332288", "#DDAA33")
+
+_STYLES = {  # Okabe and Ito's palette and Paul Tol's, which color-blind readers can tell apart
+    "random": ("#555555", "o", "--"),
+    "uncertainty": ("#D55E00", "s", "-"),
+    "margin": ("#D55E00", "s", "-"),  # the same strategy, on two classes
+    "committee": ("#0072B2", "^", "-."),
+    "self-training": ("#56B4E9", "v", ":"),
+    "label spreading": ("#CC79A7", "D", ":"),
+    "stochastic": ("#009E73", "P", "-"),
+    "diverse": ("#999933", "X", "-."),
+    "greedy": ("#882255", "*", ":"),
+}
+_SPARE = [("#000000", "h", "-"), ("#8C613C", "<", "--"), ("#AA4499", ">", "-.")]
+_AXIS_NAMES = {
+    "spent": "USD spent",
+    "labels": "Labels bought",
+    "positives": "Subscribers reached",
+    "f1": "F1 at threshold 0.5",
+    "f1_equal_calls": "F1 at equal calls",
+    "average_precision": "Average precision",
+    "roc_auc": "ROC AUC",
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro F1",
+}
+
+
+def use_style() -> None:
+    """Set Matplotlib's defaults: large type, and a white ground that survives a dark page."""
+    sns.set_theme(
+        style="whitegrid",
+        palette=["#777777"],
+        rc={
+            "figure.figsize": (7.5, 4.2),
+            "figure.dpi": 110,
+            "figure.facecolor": "white",
+            "figure.constrained_layout.use": True,
+            "figure.titlesize": 13,
+            "figure.titleweight": "bold",
+            "axes.titlesize": 12,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "grid.color": "#E8E8E8",
+            "font.sans-serif": ["DejaVu Sans"],
+        },
+    )
+
+
+def style(method: str) -> dict[str, Any]:
+    """A method's ``color``, ``marker`` and ``linestyle``, as keywords for Matplotlib.
+
+    What follows a comma names a variant, which keeps the style. Any other name is black.
+
+    Examples
+    --------
+    >>> style("random, 1,000 labels") == style("random")
+    True
+    """
+    return _styles([method])[method]
+
+
+def color(method: str) -> str:
+    """The color of a method's `style`."""
+    return style(method)["color"]
+
+
+def learning_curves(
+    results: pd.DataFrame,
+    metric: str,
+    *,
+    title: str = "",
+    x: str = "spent",
+    legend: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each method's mean score against money, with a 95% band over the seeds.
+
+    Parameters
+    ----------
+    results : DataFrame
+        From `utils.compare`. A method with a single round is drawn as a point.
+    metric, x : str
+        The columns to put on the two axes.
+    """
+    ax = ax or plt.subplots()[1]
+    for name, look in _styles(results["method"].unique()).items():
+        runs = results[results["method"] == name]
+        curve = mean_interval(runs.pivot(index="seed", columns=x, values=metric))
+        if len(curve) == 1:
+            look = look | {"linestyle": "none", "markersize": 8}
+            ax.vlines(curve.index, curve["low"], curve["high"], color=look["color"])
+        else:
+            band = curve.index, curve["low"], curve["high"]
+            ax.fill_between(*band, color=look["color"], alpha=0.12, linewidth=0)
+        ax.plot(curve["mean"], label=name, **look)
+    ax.set(xlabel=_AXIS_NAMES.get(x, x), ylabel=_AXIS_NAMES.get(metric, metric), title=title)
+    if legend:
+        ax.legend()
+    return ax
+
+
+def intervals(
+    panels: Mapping[str, pd.DataFrame],
+    *,
+    title: str = "",
+    xlabel: str = "Gain over random, with its 95% interval",
+    sharex: bool = True,
+) -> list[Axes]:
+    """Draw means with their intervals beside a line at zero, in one panel for each table.
+
+    Parameters
+    ----------
+    panels : dict of str to DataFrame
+        Tables from `utils.paired_gain` or `utils.mean_interval`, with the same rows.
+    """
+    names = next(iter(panels.values())).index
+    size = (max(7.5, 2 + 1.9 * len(panels)), 1.7 + 0.45 * len(names))
+    figure, axes = plt.subplots(
+        ncols=len(panels), figsize=size, sharex=sharex, sharey=True, squeeze=False
+    )
+    for ax, (heading, table) in zip(axes[0], panels.items(), strict=True):
+        ax.axvline(0, color="black", linewidth=1)
+        for height, (name, look) in enumerate(_styles(names).items()):
+            mean, low, high = table.loc[name, ["mean", "low", "high"]]
+            ax.hlines(height, low, high, color=look["color"], linewidth=2.5)
+            ax.plot(mean, height, markersize=8, **look)
+        ax.xaxis.set_major_locator(MaxNLocator(3))
+        ax.set_yticks(range(len(names)), names)
+        ax.set(title=_AXIS_NAMES.get(heading, heading), ylim=(len(names) - 0.5, -0.5))
+    figure.suptitle(title)
+    figure.supxlabel(xlabel, fontsize=12)
+    return list(axes[0])
+
+
+def toy(
+    X: np.ndarray,
+    y: np.ndarray,
+    rows: Any = (),
+    *,
+    model: Any = None,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a two-class pool with two features: gray dots, and the labels of ``rows`` only.
+
+    Class 0 is an indigo circle and class 1 a gold triangle. A fitted ``model`` shades the
+    background by its probability and draws its boundary.
+    """
+    ax = ax or plt.subplots()[1]
+    if model is not None:
+        edges = np.linspace(X.min(axis=0) - 0.3, X.max(axis=0) + 0.3, 120).T
+        across, up = np.meshgrid(*edges)
+        p = model.predict_proba(np.c_[across.ravel(), up.ravel()])[:, 1].reshape(up.shape)
+        shades = LinearSegmentedColormap.from_list("classes", ["#C4BFE0", "white", "#F3DFAE"])
+        ax.pcolormesh(across, up, p, cmap=shades, vmin=0, vmax=1)
+        if p.min() < 0.5 < p.max():
+            ax.contour(across, up, p, levels=[0.5], colors="black", linewidths=1.2)
+    ax.scatter(*X.T, s=9, color="#909090", linewidths=0)
+    rows = np.asarray(rows, dtype=int)
+    size = 70 if len(rows) < 100 else 25
+    for label, marker in enumerate("o^"):
+        known = X[rows[y[rows] == label]].T
+        ax.scatter(*known, s=size, color=CLASS_COLORS[label], marker=marker, ec="black", lw=0.5)
+    ax.set(title=title, xticks=[], yticks=[])
+    return ax
+
+
+def _styles(methods: Any) -> dict[str, dict[str, Any]]:
+    styles, n_unknown = {}, 0
+    for name in methods:
+        look = _STYLES.get(str(name).split(",")[0].lower())
+        if look is None:
+            look, n_unknown = _SPARE[n_unknown % len(_SPARE)], n_unknown + 1
+        styles[name] = dict(zip(("color", "marker", "linestyle"), look, strict=True))
+    return styles

@@ -1,0 +1,188 @@
+"""From a table to a problem: a pool to buy labels from, and a test set to be judged on."""
+
+import warnings
+from collections.abc import Hashable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from utils._validation import as_labels
+
+__all__ = ["Problem", "make_problem"]
+
+
+@dataclass(eq=False, repr=False)
+class Problem:
+    """A pool and a test set. Rows are known by their position, never by an index.
+
+    Parameters
+    ----------
+    X_pool, y_pool : array-like
+        The rows whose labels are for sale, and the labels that the oracle hides.
+    X_test, y_test : array-like
+        The rows that models are scored on.
+    pool : DataFrame, optional
+        The pool's features before encoding, for looking at.
+
+    Examples
+    --------
+    >>> Problem([[0], [1], [2]], ["no", "no", "yes"], [[3]], ["yes"])
+    Problem(3 pool rows, 1 test rows, 1 features)
+    """
+
+    X_pool: Any
+    y_pool: Any
+    X_test: Any
+    y_test: Any
+    _: KW_ONLY
+    pool: pd.DataFrame | None = None
+
+    def __post_init__(self) -> None:
+        self.X_pool, self.y_pool = _paired(self.X_pool, self.y_pool, "pool")
+        self.X_test, self.y_test = _paired(self.X_test, self.y_test, "test")
+        if self.X_pool.shape[1] != self.X_test.shape[1]:
+            raise ValueError(
+                f"X_pool has {self.X_pool.shape[1]} columns but X_test has {self.X_test.shape[1]}."
+            )
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """The labels, sorted. Of two classes, the second is the positive one."""
+        pool, test = pd.unique(self.y_pool), pd.unique(self.y_test)
+        both = as_labels([*pool, *test], "y_pool with y_test")
+        return np.unique(both)
+
+    def __repr__(self) -> str:
+        return (
+            f"Problem({len(self.y_pool)} pool rows, {len(self.y_test)} test rows, "
+            f"{self.X_pool.shape[1]} features)"
+        )
+
+
+def make_problem(
+    table: pd.DataFrame,
+    *,
+    target: Hashable,
+    positive: Any = None,
+    drop: Iterable[Hashable] = (),
+    sample: int | None = None,
+    test_size: float = 0.2,
+    scale: bool = True,
+    shuffle: bool = True,
+    seed: int = 0,
+) -> Problem:
+    """Split a table once, then encode it with what the pool's features alone can tell.
+
+    Numbers and dates are standardized, with the pool's median in empty cells. Other columns are
+    one-hot encoded without their first level; a level that only the test set has gets all zeros.
+
+    Parameters
+    ----------
+    table : DataFrame
+    target : str
+        The column of labels.
+    positive : optional
+        This class becomes 1 and the rest 0. By default the classes stay as they are.
+    drop : list of str
+        Columns that are not features, such as leaks.
+    sample : int, optional
+        Use only this many rows, drawn at random.
+    test_size : float or int
+        The share, or the number, of test rows.
+    scale : bool
+        False leaves numbers as they are, as for pixels.
+    shuffle : bool
+        True makes a stratified random split. False tests on the table's last rows.
+    seed : int
+        Decides the sample and the split.
+
+    Examples
+    --------
+    >>> from utils import load_dataset
+    >>> make_problem(load_dataset("breast_cancer"), target="target")
+    Problem(455 pool rows, 114 test rows, 30 features)
+    """
+    drop = [drop] if isinstance(drop, str) else list(drop)
+    _check_columns(table, [target, *drop])
+    classes = pd.unique(as_labels(table[target], f"Column {target!r}")).tolist()
+    if len(classes) < 2:
+        raise ValueError(f"Column {target!r} must hold at least two classes, but has {classes}.")
+    if positive is not None and positive not in classes:
+        raise ValueError(f"positive={positive!r} is not among the classes {classes[:10]}.")
+
+    table = table.reset_index(drop=True)
+    if sample is not None:
+        if not 0 < sample <= len(table):
+            raise ValueError(f"sample={sample} must be from 1 to the table's {len(table)} rows.")
+        table = table.sample(n=sample, random_state=seed)
+    if not shuffle:
+        table = table.sort_index()
+
+    features = table.drop(columns=[target, *drop])
+    y = table[target] if positive is None else (table[target] == positive).astype(int)
+    stratify = y if shuffle and y.value_counts().min() > 1 else None  # one row cannot be shared
+    pool, test, y_pool, y_test = train_test_split(
+        features, y, test_size=test_size, shuffle=shuffle, stratify=stratify, random_state=seed
+    )
+    X_pool, X_test = _encode(pool, test, scale)
+    return Problem(X_pool, y_pool, X_test, y_test, pool=pool.reset_index(drop=True))
+
+
+def _check_columns(table: pd.DataFrame, named: list[Hashable]) -> None:
+    if repeated := table.columns[table.columns.duplicated()].tolist():
+        raise ValueError(f"The table has more than one column named {repeated}.")
+    if missing := [name for name in named if name not in table.columns]:
+        raise ValueError(f"The table has no column {missing}. It has {table.columns.tolist()}.")
+    if set(table.columns) == set(named):
+        raise ValueError("No feature is left once the target and the dropped columns are gone.")
+
+
+def _encode(pool: pd.DataFrame, test: pd.DataFrame, scale: bool) -> tuple[np.ndarray, np.ndarray]:
+    pool, test = _numbers_or_text(pool), _numbers_or_text(test)
+    is_number = (pool.dtypes == "float64").to_numpy()
+    numbers = make_pipeline(
+        SimpleImputer(strategy="median", keep_empty_features=True),
+        StandardScaler() if scale else "passthrough",
+    )
+    levels = OneHotEncoder(drop="first", handle_unknown="ignore", sparse_output=False)
+    encoder = make_column_transformer((numbers, is_number), (levels, ~is_number))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Found unknown categories")
+        return encoder.fit_transform(pool), encoder.transform(test)
+
+
+def _numbers_or_text(features: pd.DataFrame) -> pd.DataFrame:
+    columns = []
+    for name, column in features.items():
+        if column.dtype.kind == "M":
+            column = (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds()
+        if column.dtype.kind in "biuf":
+            column = column.astype("float64")
+            if np.isinf(column).any():
+                raise ValueError(f"Column {name!r} holds an infinite value.")
+        else:
+            column = column.astype(object).where(column.notna(), "").astype(str)
+        columns.append(column)
+    return pd.concat(columns, axis=1, ignore_index=True)
+
+
+def _paired(X: Any, y: Any, part: str) -> tuple[Any, np.ndarray]:
+    if sparse.issparse(X):
+        X = X.tocsr()
+    elif not isinstance(X, pd.DataFrame):
+        X = np.asarray(X)
+    y = as_labels(y, f"y_{part}")
+    if X.ndim != 2:
+        raise ValueError(f"X_{part} must have rows and columns, but its shape is {X.shape}.")
+    if X.shape[0] != len(y):
+        raise ValueError(f"X_{part} has {X.shape[0]} rows but y_{part} has {len(y)} labels.")
+    return X, y

@@ -1,0 +1,76 @@
+"""Fit scikit-learn's semi-supervised models on labels of any kind."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+
+from utils._validation import as_labels, as_positions
+
+__all__ = ["SemiSupervised"]
+
+_UNLABELED = -1
+
+
+class SemiSupervised(ClassifierMixin, BaseEstimator):
+    """Let a semi-supervised model learn from a whole pool, of which some rows have labels.
+
+    scikit-learn marks an unlabeled row with -1, so text labels and a real class -1 need encoding.
+    Label spreading may also leave a row with no label at all. Such a row is counted, and gets the
+    class shares of the labeled rows as its probabilities.
+
+    Parameters
+    ----------
+    model : estimator
+        For example ``SelfTrainingClassifier`` or ``LabelSpreading``.
+
+    Attributes
+    ----------
+    model_ : estimator
+        The fitted model, which knows the classes as 0, 1, 2 and so on.
+    n_unreached_ : int
+        The pool rows that no label spread to.
+
+    Examples
+    --------
+    >>> from sklearn.semi_supervised import LabelSpreading
+    >>> X = [[0.0], [0.1], [5.0], [5.1]]
+    >>> fitted = SemiSupervised(LabelSpreading()).fit(X, [-1, 1], rows=[0, 2])
+    >>> fitted.predict(X).tolist()
+    [-1, -1, 1, 1]
+    """
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def fit(self, X_pool: Any, labels: ArrayLike, *, rows: ArrayLike) -> "SemiSupervised":
+        """Learn from every row of ``X_pool``, given the ``labels`` of the positions ``rows``."""
+        self.classes_, codes = np.unique(as_labels(labels, "labels"), return_inverse=True)
+        self._shares = np.bincount(codes) / len(codes)
+        y = np.full(np.shape(X_pool)[0], _UNLABELED)
+        y[as_positions(rows, len(y))] = codes
+        self.model_ = clone(self.model).fit(X_pool, y)
+        if _UNLABELED in self.model_.classes_:
+            raise ValueError(
+                f"{type(self.model).__name__} cannot learn from unlabeled rows. "
+                "Wrap it in SelfTrainingClassifier, or use LabelSpreading."
+            )
+        spread = getattr(self.model_, "label_distributions_", None)
+        self.n_unreached_ = 0 if spread is None else int(_no_label(spread).sum())
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Finite probabilities, with a column for each of ``classes_``."""
+        with np.errstate(invalid="ignore"):  # 0 / 0 where no neighbor was reached
+            p = self.model_.predict_proba(X)
+        p[_no_label(p)] = self._shares
+        return p
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The likeliest label of each row."""
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+
+def _no_label(p: np.ndarray) -> np.ndarray:
+    return ~(p.sum(axis=1) > 0)

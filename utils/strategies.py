@@ -1,0 +1,154 @@
+"""Strategies: which rows are worth paying for?
+
+A strategy is a plain function ``(model, X_pool, state) -> scores``, with one score for every pool
+row. The loop buys the highest scores among the rows not bought yet, and breaks ties at random.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import entr
+from sklearn.ensemble import VotingClassifier
+from sklearn.pipeline import Pipeline
+
+__all__ = [
+    "State",
+    "committee",
+    "entropy",
+    "greedy",
+    "margin",
+    "random",
+    "recommended",
+    "stochastic",
+    "uncertainty",
+    "vote_entropy",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """All that a strategy may know besides the model and the pool's features.
+
+    Attributes
+    ----------
+    rng : numpy.random.Generator
+        The strategy's own source of randomness.
+    bought : ndarray
+        Positions of the rows bought so far.
+    labels : ndarray
+        Their labels, in the same order.
+    batch_size : int
+        How many rows this round will buy.
+    """
+
+    rng: np.random.Generator
+    bought: np.ndarray
+    labels: np.ndarray
+    batch_size: int
+
+
+Strategy = Callable[[Any, Any, State], ArrayLike]
+
+
+def random(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """Ignore the model: every row has the same chance."""
+    return state.rng.random(X_pool.shape[0])
+
+
+def uncertainty(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """Least confidence: one minus the largest class probability."""
+    p = model.predict_proba(X_pool)
+    return 1 - reduce(np.maximum, p.T)  # p.max(axis=1), but far faster on a tall array
+
+
+def margin(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """One minus the gap between the two largest class probabilities."""
+    p1, p2 = _two_largest(model.predict_proba(X_pool))
+    return 1 - (p1 - p2)
+
+
+def entropy(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """The entropy of the class probabilities, in bits."""
+    return _bits(model.predict_proba(X_pool)).sum(axis=1)
+
+
+def committee(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """The `vote_entropy` of the members of a ``VotingClassifier``, which may end a pipeline."""
+    if isinstance(model, Pipeline) and len(model) > 1:
+        return committee(model[-1], model[:-1].transform(X_pool), state)
+    if not isinstance(model, VotingClassifier) or len(model.estimators_) < 2:
+        raise ValueError(
+            "The committee strategy needs a VotingClassifier with at least two members, "
+            f"but got one model ({type(model).__name__}). See utils.models.committee."
+        )
+    return vote_entropy(np.column_stack([member.predict(X_pool) for member in model.estimators_]))
+
+
+def stochastic(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """Draw the batch at random, with weight ``(p1 * p2) ** 2`` for the two likeliest classes."""
+    p1, p2 = _two_largest(model.predict_proba(X_pool))
+    return _lottery((p1 * p2) ** 2, state.rng)
+
+
+def greedy(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """The probability of the positive class: find subscribers now, whatever that teaches."""
+    p = model.predict_proba(X_pool)
+    if p.shape[1] != 2:
+        raise ValueError(
+            f"The greedy strategy needs two classes, not {p.shape[1]}. "
+            "Name the class to look for with make_problem(positive=...)."
+        )
+    return p[:, 1]
+
+
+def recommended(model: Any, X_pool: Any, state: State) -> np.ndarray:
+    """The strategy to start with. Today it is `stochastic`.
+
+    It may improve between releases. To keep a result reproducible, name the strategy itself.
+    """
+    return stochastic(model, X_pool, state)
+
+
+def vote_entropy(votes: ArrayLike) -> np.ndarray:
+    """How much a committee disagrees about each row, in bits.
+
+    Parameters
+    ----------
+    votes : array-like of shape (rows, members)
+        The label that each member predicts, of any type.
+
+    Examples
+    --------
+    >>> vote_entropy([list("aaaa"), list("aaab"), list("aabb")]).round(3).tolist()
+    [0.0, 0.811, 1.0]
+    """
+    votes = np.asarray(votes)
+    if votes.ndim != 2 or votes.shape[1] == 0:
+        raise ValueError(f"votes must be a table of rows by members, not of shape {votes.shape}.")
+    if pd.isna(votes).any():
+        raise ValueError("Some votes are missing: every member must vote on every row.")
+    n_rows, n_members = votes.shape
+    bits_for_count = _bits(np.arange(n_members + 1) / n_members)
+    total = np.zeros(n_rows)
+    for label in pd.unique(votes.ravel()):
+        total += bits_for_count[sum(member == label for member in votes.T)]
+    return total.round(12)  # equal splits must tie, in whatever order the terms were added
+
+
+def _bits(p: np.ndarray) -> np.ndarray:
+    return entr(p) / np.log(2)
+
+
+def _two_largest(p: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    ordered = np.sort(p, axis=1)
+    return ordered[:, -1], ordered[:, -2]
+
+
+def _lottery(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Scores whose top k are a draw of k rows, without replacement, in proportion to weight."""
+    return weights / rng.exponential(size=len(weights))

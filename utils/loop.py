@@ -122,7 +122,7 @@ def simulate(
         else:
             model = _fit(scored, X_pool, rows, labels, method.semi_supervised)
 
-        record = {"spent": seller.spent, "labels": len(rows)}
+        record: dict[str, Any] = {"spent": seller.spent, "labels": len(rows)}
         if len(classes) == 2:
             record["positives"] = np.count_nonzero(labels == classes[1])
         if method.semi_supervised:

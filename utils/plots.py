@@ -173,12 +173,12 @@ def toy(
         ax.pcolormesh(across, up, p, cmap=shades, vmin=0, vmax=1)
         if p.min() < 0.5 < p.max():
             ax.contour(across, up, p, levels=[0.5], colors="black", linewidths=1.2)
-    ax.scatter(*X.T, s=9, color="#909090", linewidths=0)
+    ax.scatter(X[:, 0], X[:, 1], s=9, color="#909090", linewidths=0)
     rows = np.asarray(rows, dtype=int)
     size = 70 if len(rows) < 100 else 25
     for label, marker in enumerate("o^"):
-        known = X[rows[y[rows] == label]].T
-        ax.scatter(*known, s=size, color=CLASS_COLORS[label], marker=marker, ec="black", lw=0.5)
+        x1, x2 = X[rows[y[rows] == label]].T
+        ax.scatter(x1, x2, s=size, color=CLASS_COLORS[label], marker=marker, ec="black", lw=0.5)
     ax.set(title=title, xticks=[], yticks=[])
     return ax
 

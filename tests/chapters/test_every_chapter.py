@@ -1,0 +1,110 @@
+"""What every chapter promises: its shape, a clean run, and checks that tell right from wrong."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from tools.notebooks import CHAPTERS, NOTEBOOKS, figures, read, tagged
+
+NUMBERS = [int(path.name[:2]) for path in CHAPTERS]
+STORED = dict(zip(NUMBERS, map(read, CHAPTERS), strict=True))
+every_chapter = pytest.mark.parametrize("number", NUMBERS, ids="chapter{}".format)
+
+
+def exercises_of(number):
+    parts = (tagged(STORED[number], tag) for tag in ("exercise", "check", "solution"))
+    for starter, check, solution in zip(*parts, strict=True):
+        name = re.search(r'check\("(.*?)"', check.source)[1]
+        (code,) = re.findall(r"```python\n(.*?)```", solution.source, flags=re.S)
+        parts = number, name, starter.source, check.source, code
+        yield pytest.param(*parts, id=f"chapter{number}-{name}")
+
+
+def test_all_notebooks_start_with_the_same_folded_set_up_cell():
+    cells = [next(c for c in read(path).cells if c.cell_type == "code") for path in NOTEBOOKS]
+    assert len({cell.source for cell in cells}) == 1
+    for cell in cells:
+        assert {"setup", "hide-input"} <= set(cell.metadata.tags)
+        assert cell.metadata.cellView == "form" and cell.metadata.jupyter.source_hidden
+
+
+def test_figure_names_are_unique_and_every_figure_has_alt_text():
+    found = [figure for notebook in STORED.values() for figure in figures(notebook)]
+    assert len({name for name, _, _ in found}) == len(found)
+    assert all(len(alt.split()) >= 8 for _, alt, _ in found)
+
+
+@every_chapter
+def test_outputs_are_stored(number):
+    # nbval alone would pass a notebook whose outputs had been stripped.
+    code = [cell for cell in STORED[number].cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert all(cell.outputs for cell in code if "figure" in cell.metadata)
+    assert "<details>" in code[-1].outputs[0].data["text/html"]
+
+
+@every_chapter
+def test_prose_uses_only_markup_that_works_in_a_lone_notebook(number):
+    prose = "\n".join(c.source for c in STORED[number].cells if c.cell_type == "markdown")
+    assert not re.findall(r"```\{|\{\w+\}`|\\\$|^:::", prose, flags=re.M)
+    anchors = set(re.findall(r'<a id="(.*?)">', prose))
+    assert set(re.findall(r'href="#(.*?)"', prose)) <= anchors
+
+
+@every_chapter
+def test_has_exercises_and_a_quiz_that_explains_every_option(number):
+    assert len(tagged(STORED[number], "exercise")) >= 3
+    questions = tagged(STORED[number], "quiz")
+    assert len(questions) >= 4
+    for cell in questions:
+        asked, answer = (
+            re.findall(r"^- \*\*(\w)\)", p, re.M) for p in cell.source.split("<details>")
+        )
+        assert len(asked) >= 3 and sorted(answer) == asked
+
+
+@every_chapter
+def test_runs_without_warnings_in_under_2_gb(run_chapter, number):
+    chapter = run_chapter(number)
+    outputs = [output for cell in chapter.notebook.cells for output in cell.get("outputs", [])]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    assert getattr(chapter, "peak_gb", 0) < 2  # measured on Linux only
+
+
+@every_chapter
+def test_no_later_cell_uses_a_students_answer(number):
+    answers = set()
+    for cell in STORED[number].cells:
+        tags = cell.metadata.get("tags", [])
+        if "check" in tags:
+            answers |= set(re.findall(r"\w+", cell.source.partition(",")[2]))
+        elif cell.cell_type == "code" and "exercise" not in tags:
+            names = re.findall(r"(?<![.\w])\w+", re.sub(r'".*?"|#.*', "", cell.source))
+            assert not answers & set(names), cell.source
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "starter", "check", "solution"),
+    [exercise for number in NUMBERS for exercise in exercises_of(number)],
+)
+def test_exercise(run_chapter, capsys, number, name, starter, check, solution):
+    def verdict(answer):
+        variables = dict(vars(run_chapter(number)))
+        exec(starter, variables)
+        exec(answer, variables)
+        capsys.readouterr()
+        exec(check, variables)
+        return capsys.readouterr().out.strip().splitlines()[-1].removeprefix(f"Exercise {name}: ")
+
+    assert verdict("") == "not tried yet."
+    assert verdict(solution) == "correct."
+
+    claims = Path(__file__).with_name(f"test_chapter{number}.py")
+    mistakes = runpy.run_path(str(claims))["MISTAKES"][name]
+    assert len(mistakes) >= 2
+    for right, wrong, advice in mistakes:
+        assert right in solution
+        said = verdict(solution.replace(right, wrong))
+        assert said.startswith("not yet.") and advice in said

@@ -1,0 +1,55 @@
+"""Find and run the course's notebooks. As a command, it stores fresh outputs in them.
+
+python -m tools.notebooks [chapters/04-uncertainty.ipynb ...]
+"""
+
+import base64
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+ROOT = Path(__file__).parents[1]
+CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
+NOTEBOOKS = [*CHAPTERS, *sorted((ROOT / "teaching").glob("*.ipynb"))]
+MAIN_FIGURE, MAIN_FIGURE_FILE = "tempting-and-fair", ROOT / "docs" / "main-figure.png"
+
+
+def read(path: Path) -> NotebookNode:
+    return nbformat.read(path, as_version=4)
+
+
+def tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+
+
+def figures(notebook: NotebookNode) -> Iterator[tuple[str, str, bytes]]:
+    """The name, the alt text and the PNG of each figure."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if png := output.get("data", {}).get("image/png"):
+                yield cell.metadata.figure, cell.metadata.mystnb.image.alt, base64.b64decode(png)
+
+
+def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
+    client = NotebookClient(notebook, timeout=1800, record_timing=False, coalesce_streams=True)
+    return client.execute(cwd=folder)
+
+
+def main() -> None:
+    for path in [Path(name) for name in sys.argv[1:]] or NOTEBOOKS:
+        start = time.perf_counter()
+        notebook = execute(read(path), path.parent)
+        nbformat.write(notebook, path)
+        for name, _, png in figures(notebook):
+            if name == MAIN_FIGURE:
+                MAIN_FIGURE_FILE.write_bytes(png)
+        print(f"{path.name}: {time.perf_counter() - start:.0f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+from typing import Any
+
+import numpy as np
+from sklearn import metrics
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+
+from utils.checks._judging import Wrong, expect, expect_reading, same, tried
+
+
+def _f1(answer: Any) -> None:
+    rng = np.random.default_rng(0)
+    for share in (0.1, 0.3, 0.7):
+        y, said = (rng.random((2, 200)) < [[0.25], [share]]).astype(int)
+        precision, recall = metrics.precision_score(y, said), metrics.recall_score(y, said)
+        right = metrics.f1_score(y, said)
+        mistakes = [
+            ((precision + recall) / 2, "That is the ordinary mean. F1 is the harmonic one."),
+            (right / 2, "Yours is half of F1. A perfect list must score 1."),
+            (np.mean(y == said), "That is accuracy. A rightly predicted 0 is not a hit."),
+        ]
+        expect(answer(y, said), right, mistakes, "Check your count of hits: both arrays must be 1.")
+    with np.errstate(invalid="ignore", divide="ignore"):
+        if not same(answer(np.array([1, 0]), np.array([0, 0])), 0):
+            raise Wrong("A list with no hits must score 0. Do you divide by zero there?")
+
+
+def _ranking_quality(answer: Any) -> None:
+    for seed in range(3):
+        X, y = make_classification(300, weights=[0.8], flip_y=0.2, random_state=seed)
+        model = LogisticRegression().fit(X, y)
+        p, score = model.predict_proba(X), metrics.average_precision_score
+        mistakes = [
+            (score(y, p[:, 0]), "That ranks by the probability of the wrong class."),
+            (
+                metrics.roc_auc_score(y, p[:, 1]),
+                "That is ROC AUC. Keep the metric; mend its input.",
+            ),
+        ]
+        otherwise = "Average precision needs a score for each row that orders the rows."
+        planted = score(y, model.predict(X))
+        expect(answer(model, X, y), score(y, p[:, 1]), mistakes, otherwise, planted=planted)
+
+
+def _false_wins(answer: Any) -> None:
+    function, reading = answer
+    for seed, factor in enumerate((1.5, 2, 1.2)):
+        values = np.random.default_rng(seed).uniform(0.02, 0.2, 12)
+        wins = values[:, None] >= factor * values
+        n_pairs = 12 * 11 / 2
+        one_way = "Either member of a pair may be the larger one."
+        mistakes = [
+            (np.triu(wins).sum() / n_pairs, one_way),
+            (np.tril(wins).sum() / n_pairs, one_way),
+            (wins.sum(), "That is a count. Return a share."),
+        ]
+        got = tried(function(values, factor))
+        expect(
+            got, wins.sum() / n_pairs, mistakes, "Compare the two by their ratio, with `factor`."
+        )
+    wrong = {
+        "a": 'Run your function on draws["f1"]: is that share rare?',
+        "c": "The draws differ in whom they called. Would any correct model be immune to that?",
+    }
+    expect_reading(reading, "b", wrong)
+
+
+JUDGES = {"2.1": _f1, "2.2": _ranking_quality, "2.3": _false_wins}

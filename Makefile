@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ENV := .venv/.installed
+# Notebooks start whichever Python kernel comes first on the path.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: book preview serve test test-utils lint chapters study ideas repository pins
+
+$(ENV): requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+book: $(ENV)
+	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
+
+# The site from the outputs stored in the notebooks, without running them.
+preview: $(ENV)
+	LABELING_BUDGET_STORED_OUTPUTS=1 $(BIN)/jupyter-book build . --all --warningiserror --keep-going
+
+serve: book
+	$(BIN)/python -m http.server 8000 --bind 127.0.0.1 --directory _build/html
+
+test: $(ENV)
+	$(BIN)/pytest
+
+test-utils: $(ENV)
+	$(BIN)/pytest tests/unit utils
+
+lint: $(ENV)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+chapters: $(ENV)
+	$(BIN)/python -m tools.notebooks $(ONLY)
+
+study: $(ENV)
+	$(BIN)/python -m benchmarks.study
+
+ideas: $(ENV)
+	$(BIN)/python -m benchmarks.choose
+
+repository: $(ENV)
+	$(BIN)/python -m tools.repository "$(REPO)"
+
+# Needs uv. One set of pins serves Python 3.11 to 3.13 on every system.
+pins:
+	uv pip compile pyproject.toml --group dev --universal --fork-strategy fewest \
+		--python-version 3.11 --no-header --no-annotate -o requirements.txt

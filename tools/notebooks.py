@@ -13,7 +13,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).resolve().parents[1]
 CHAPTERS = sorted((ROOT / "chapters").glob("*.ipynb"))
 NOTEBOOKS = [*CHAPTERS, *sorted((ROOT / "teaching").glob("*.ipynb"))]
 MAIN_FIGURE, MAIN_FIGURE_FILE = "tempting-and-fair", ROOT / "docs" / "main-figure.png"

@@ -6,7 +6,6 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
@@ -45,6 +44,8 @@ _AXIS_NAMES = {
 
 def use_style() -> None:
     """Set Matplotlib's defaults: large type, and a white ground that survives a dark page."""
+    import seaborn as sns  # slow to import, and worker processes never draw
+
     sns.set_theme(
         style="whitegrid",
         palette=["#777777"],
@@ -56,6 +57,7 @@ def use_style() -> None:
             "figure.titlesize": 13,
             "figure.titleweight": "bold",
             "axes.titlesize": 12,
+            "axes.titleweight": "bold",
             "axes.spines.top": False,
             "axes.spines.right": False,
             "grid.color": "#E8E8E8",

@@ -1,0 +1,70 @@
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import StandardScaler
+
+from utils.checks._judging import Wrong, expect, expect_reading, tried
+
+
+def _expected_subscribers(answer: Any) -> None:
+    function, reading = answer
+    for seed, (column, calls) in enumerate([("poutcome", 500), ("job", 40)]):
+        rng = np.random.default_rng(seed)
+        groups, labels = rng.choice(list("abc"), 900), rng.choice(["no", "no", "yes"], 900)
+        table = pd.DataFrame({column: groups, "y": labels})
+        yes = (table["y"] == "yes").groupby(table[column])
+        mistakes = [
+            (yes.mean() * calls, "That sends every call to each group. They share the calls."),
+            (yes.size() * calls / 900, "That counts all who are called, and not the subscribers."),
+            (yes.sum(), "Those are the whole table's subscribers. Only some get a call."),
+        ]
+        got = pd.Series(tried(function(table, column, calls))).sort_index()
+        expect(got, yes.sum() * calls / 900, mistakes, "Each row has the same chance of a call.")
+    wrong = {
+        "a": "Their rate is the highest. Is their count?",
+        "b": "Compare the largest count with the smallest.",
+    }
+    expect_reading(reading, "c", wrong)
+
+
+def _standardize(answer: Any) -> None:
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        pool, test = rng.normal(0, 1, (30, 2)), rng.normal(3, 2, (10, 2))
+        both = np.vstack([pool, test])
+        on_pool, on_test, on_both = (StandardScaler().fit(rows) for rows in (pool, test, both))
+        separate = np.vstack([on_pool.transform(pool), on_test.transform(test)])
+        mistakes = [
+            (separate, "The test set has its own scaler, so equal values get different numbers."),
+            (on_test.transform(both), "The scaler is fitted on the test set."),
+        ]
+        got = np.vstack(tried(answer(pool, test)))
+        otherwise = "Return both arrays, the pool first, scaled in one and the same way."
+        expect(got, on_pool.transform(both), mistakes, otherwise, planted=on_both.transform(both))
+
+
+def _oldest(answer: Any) -> None:
+    for seed, n in enumerate((3, 7)):
+        rng = np.random.default_rng(seed)
+        ages = 20 + rng.permutation(40)
+        table = pd.DataFrame({"age": ages}, index=1000 + rng.permutation(40))
+        order = np.argsort(-ages)
+        got = np.sort(tried(answer(table, n)))
+        if len(got) != n:
+            raise Wrong(f"Asked for {n} customers, your function returned {len(got)}.")
+        mistakes = [
+            (
+                np.sort(table.index[order[:n]]),
+                "Those are index labels. The oracle counts positions.",
+            ),
+            (np.sort(order[-n:]), "Those are the youngest: the sort runs the wrong way."),
+            (
+                np.sort(ages[order[:n]]),
+                "Those are their ages. The oracle needs to know where they are.",
+            ),
+        ]
+        expect(got, np.sort(order[:n]), mistakes, "Positions refer to the table as it was given.")
+
+
+JUDGES = {"1.1": _expected_subscribers, "1.2": _standardize, "1.3": _oldest}

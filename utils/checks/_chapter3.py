@@ -1,0 +1,59 @@
+from typing import Any
+
+import numpy as np
+
+from utils.checks._judging import expect, expect_reading
+
+
+def _pseudo_labels(answer: Any) -> None:
+    for seed, confidence in enumerate((0.7, 0.9)):
+        rng = np.random.default_rng(seed)
+        p, y = rng.dirichlet([0.5, 0.5], 80), rng.choice([-1, -1, 0, 1], 80)
+        sure, guess = p.max(axis=1) > confidence, p.argmax(axis=1)
+        mistakes = [
+            (np.where(y == -1, guess, y), "Now every unlabeled row gets a guess, sure or not."),
+            (np.where(sure & (y != -1), guess, y), "Now only the paid labels are replaced."),
+            (y, "Now nothing changes. The sure, unlabeled rows should get their guess."),
+        ]
+        expect(
+            answer(p, y.copy(), confidence),
+            np.where(sure & (y == -1), guess, y),
+            mistakes,
+            "Paid labels of both classes must stay, and so must the -1 of a doubtful row.",
+            planted=np.where(sure, guess, y),
+        )
+
+
+def _count_guesses(answer: Any) -> None:
+    function, reading = answer
+    for seed, confidence in enumerate((0.6, 0.9)):
+        p = np.random.default_rng(seed).dirichlet([1.0, 0.4], 200)
+        right = (p > confidence).sum(axis=0)
+        mistakes = [
+            (right[::-1], 'The two counts are swapped: "no" comes first.'),
+            (200 - right, "That counts the probabilities below the bar."),
+            (np.bincount(p.argmax(axis=1)), "That counts every row, whatever the bar."),
+        ]
+        expect(function(p, confidence), right, mistakes, "Count, for each class, the sure rows.")
+    wrong = {
+        "a": 'At 0.6, what share of the guesses are "yes"?',
+        "c": "Compare the counts at 0.9 and at 0.6.",
+    }
+    expect_reading(reading, "b", wrong)
+
+
+def _neighbor_lift(answer: Any) -> None:
+    for seed, label in enumerate((1, 0, 1)):
+        rng = np.random.default_rng(seed)
+        y, neighbors = (rng.random(60) < 0.3).astype(int), rng.integers(60, size=(60, 5))
+        share, chance = np.mean(y[neighbors[y == label]] == label), np.mean(y == label)
+        mistakes = [
+            (share, "That is the neighbors' share. Chance has not been taken off."),
+            (np.mean(y[neighbors] == label) - chance, "That takes the neighbors of all rows."),
+            (np.mean(y[neighbors] == y[:, None]) - chance, "That takes the rows of all classes."),
+        ]
+        otherwise = "Does it work for any `label`, 0 included?"
+        expect(answer(neighbors, y, label), share - chance, mistakes, otherwise)
+
+
+JUDGES = {"3.1": _pseudo_labels, "3.2": _count_guesses, "3.3": _neighbor_lift}

@@ -1,0 +1,58 @@
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from sklearn.model_selection import train_test_split
+
+from utils.checks._judging import NotTried, Wrong, expect, expect_reading, same, tried
+
+
+def _variation_ratio(answer: Any) -> None:
+    rng = np.random.default_rng(0)
+    for labels, n_members in [([0, 1], 3), ([0, 1, 2], 7), (["no", "yes"], 4)]:
+        votes = rng.choice(np.array(labels), (20, n_members))
+        largest = np.array([np.unique(row, return_counts=True)[1].max() for row in votes])
+        mistakes = [
+            (largest / n_members, "That is agreement. A unanimous row should score 0."),
+            (n_members - largest, "That counts the dissenters. Return their share."),
+        ]
+        otherwise = "Find the largest group in each row, for any number of classes."
+        expect(answer(votes), 1 - largest / n_members, mistakes, otherwise)
+
+
+def _split_rows(answer: Any) -> None:
+    for seed, n_rows in enumerate((200, 569, 1000)):
+        start, pool, test = tried(answer(n_rows, seed))
+        planted = train_test_split(np.arange(n_rows), train_size=28, random_state=seed + 1)[0]
+        if np.isin(pool, test).any():
+            raise Wrong("The pool and the test set share rows.")
+        if np.isin(start, test).any():
+            if same(start, planted):
+                raise NotTried
+            raise Wrong("The first batch holds test rows. Did you draw positions, or row numbers?")
+        if len(set(start)) != 28 or not np.isin(start, pool).all():
+            raise Wrong("The first batch must be 28 different rows of the pool.")
+        if set(pool) | set(test) != set(range(n_rows)) or abs(len(test) - n_rows / 5) > 1:
+            raise Wrong("A fifth of the rows belong in the test set, and all others in the pool.")
+
+
+def _disagreement(answer: Any) -> None:
+    function, reading = answer
+    for n_members, n_classes in [(3, 2), (5, 3)]:
+        p = np.random.default_rng(n_members).dirichlet(np.ones(n_classes), n_members)
+        of_mean = stats.entropy(p.mean(axis=0), base=2)
+        right = of_mean - stats.entropy(p, base=2, axis=1).mean()
+        mistakes = [
+            (right * np.log(2), "Those are nats, and the exercise asks for bits."),
+            (-right, "The two terms are the wrong way round: the result is never negative."),
+            (of_mean, "That is the entropy of the mean. The second term is missing."),
+        ]
+        expect(function(p), right, mistakes, "Members run down the rows, classes across.")
+    wrong = {
+        "a": "The first term is the same in both. Is the second?",
+        "c": "Run your function on both, and compare.",
+    }
+    expect_reading(reading, "b", wrong)
+
+
+JUDGES = {"5.1": _variation_ratio, "5.2": _split_rows, "5.3": _disagreement}

@@ -1,0 +1,99 @@
+"""The set-up cell, alone in an empty folder. `.ci/colab` provides the environment to install into."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbclient.exceptions import CellExecutionError
+
+from tools import notebooks
+
+WHEEL = os.environ.get("LABELING_BUDGET_SOURCE")
+SET_UP = notebooks.tagged(notebooks.read(notebooks.CHAPTERS[0]), "setup")[0].source
+RECORDED = next(line for line in SET_UP.splitlines() if line.startswith("REPOSITORY ="))
+USE = "print(len(utils.load_dataset('bank')), len(utils.load_dataset('spambase')), utils.__file__)"
+
+pytestmark = pytest.mark.skipif(not WHEEL, reason="installs packages: run by .ci/colab")
+
+
+def pip(*arguments):
+    return subprocess.check_output([sys.executable, "-m", "pip", *arguments], text=True)
+
+
+def run_cell(folder, repository=""):
+    source = SET_UP.replace(RECORDED, f"REPOSITORY = {repository!r}")
+    cells = [nbformat.v4.new_code_cell(code) for code in (source, USE)]
+    set_up, use = notebooks.execute(nbformat.v4.new_notebook(cells=cells), folder).cells
+    assert set_up.outputs == []
+    return use.outputs[0].text
+
+
+def assert_installed(printed):
+    assert printed.startswith("45211 4601 ") and "site-packages" in printed
+
+
+@pytest.fixture(autouse=True)
+def changes_no_other_package(monkeypatch):
+    monkeypatch.delenv("LABELING_BUDGET_SOURCE")
+    pip("uninstall", "--yes", "--quiet", "labeling-budget")
+    before = pip("freeze")
+    yield
+    pip("uninstall", "--yes", "--quiet", "labeling-budget")
+    assert pip("freeze") == before
+
+
+@pytest.fixture
+def git_url(tmp_path_factory):
+    """A repository with the files as they are now, committed or not."""
+    copy = tmp_path_factory.mktemp("repository")
+    for name in ("utils", "datasets"):
+        shutil.copytree(notebooks.ROOT / name, copy / name)
+    for name in ("pyproject.toml", "LICENSE", ".gitignore"):
+        shutil.copy(notebooks.ROOT / name, copy)
+    git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
+        subprocess.run([*git, *command], check=True, capture_output=True)
+    return copy.as_uri()
+
+
+def test_with_no_source_it_says_how_to_get_the_wheel(tmp_path):
+    with pytest.raises(CellExecutionError) as failure:
+        run_cell(tmp_path)
+    assert "Download labeling_budget-*.whl" in failure.value.evalue
+
+
+def test_it_installs_an_uploaded_wheel(tmp_path):
+    shutil.copy(WHEEL, tmp_path)
+    assert_installed(run_cell(tmp_path))
+
+
+def test_the_variable_overrides_a_wheel_and_a_repository(tmp_path, monkeypatch, git_url):
+    (tmp_path / "labeling_budget-9-py3-none-any.whl").write_text("not a wheel")
+    monkeypatch.setenv("LABELING_BUDGET_SOURCE", f"git+{git_url}")
+    assert_installed(run_cell(tmp_path, repository="owner/name"))
+
+
+def test_it_installs_from_the_recorded_repository(tmp_path, monkeypatch, git_url):
+    # Git itself sends the GitHub address to the local copy.
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{git_url}.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/name")
+    assert_installed(run_cell(tmp_path, repository="owner/name"))
+
+
+def test_a_failed_install_shows_what_pip_said(tmp_path, monkeypatch):
+    monkeypatch.setenv("LABELING_BUDGET_SOURCE", str(tmp_path / "missing"))
+    with pytest.raises(CellExecutionError) as failure:
+        run_cell(tmp_path)
+    assert "Could not install" in failure.value.evalue and "ERROR" in failure.value.evalue
+
+
+def test_it_notices_a_readers_own_utils(tmp_path):
+    shutil.copy(WHEEL, tmp_path)
+    (tmp_path / "utils.py").write_text("")
+    with pytest.raises(CellExecutionError) as failure:
+        run_cell(tmp_path)
+    assert "utils.py" in failure.value.evalue and "Rename it" in failure.value.evalue

@@ -1,0 +1,89 @@
+"""What 500 labels from `strategies.recommended` are worth, on seeds that decided nothing."""
+
+from typing import Any
+
+import pandas as pd
+from sklearn.metrics import accuracy_score
+
+import utils
+from benchmarks.report import FEATURE_SETS, publish, with_intervals
+from benchmarks.runs import on_random_labels
+from utils import Method, models, strategies
+
+SEEDS = range(1000, 1030)
+SIZES = [250, 500, 750, 1000, 1500, 2000, 3000]
+OTHER_DATASETS: dict[str, tuple[Any, dict[str, Any]]] = {  # as in chapter 8
+    "spambase": (models.forest(), {"budget": 200, "batch_size": 20}),
+    "digits": (models.logistic(), {"budget": 100, "batch_size": 10, "first_batch": 20}),
+    "breast_cancer": (models.logistic(), {"budget": 78, "batch_size": 10, "first_batch": 28}),
+}
+
+
+def on_the_bank(seed: int) -> pd.DataFrame:
+    histories, forest = {}, models.smooth_forest()
+    for features, known_before in FEATURE_SETS.items():
+        problem = utils.bank_problem(seed, known_before=known_before)
+        histories[features, "random"] = on_random_labels(problem, forest, seed, SIZES)
+        run = utils.simulate(problem, Method(forest, strategies.recommended), budget=500, seed=seed)
+        histories[features, "recommended"] = run.history
+    results = pd.concat(histories, names=["features", "method"])
+    return results.reset_index(["features", "method"]).assign(seed=seed)
+
+
+def elsewhere(seed: int) -> pd.DataFrame:
+    rows = []
+    for dataset, (model, options) in OTHER_DATASETS.items():
+        table, pixels = utils.load_dataset(dataset), dataset == "digits"
+        if pixels:
+            table.iloc[:, :-1] /= 16
+        problem = utils.make_problem(table, target=table.columns[-1], scale=not pixels, seed=seed)
+        for name in ("random", "margin", "recommended"):
+            method = Method(model, getattr(strategies, name))
+            run = utils.simulate(problem, method, seed=seed, metrics={}, **options)
+            accuracy = accuracy_score(problem.y_test, run.model.predict(problem.X_test))
+            rows.append({"dataset": dataset, "method": name, "seed": seed, "accuracy": accuracy})
+    return pd.DataFrame(rows)
+
+
+def against_targets(results: pd.DataFrame) -> dict[str, str]:
+    scores = results.pivot(index="seed", columns=["method", "labels"])
+
+    def gain(metric: str, random_labels: int) -> pd.DataFrame:
+        difference = scores[metric, "recommended", 500] - scores[metric, "random", random_labels]
+        return utils.mean_interval(difference.to_frame("gain"))
+
+    def verdict(table: pd.DataFrame, column: str, least: float) -> str:
+        met = "met" if table[column].item() > least else "**missed**"
+        return f"{with_intervals(table, '+.3f').item()}: {met}"
+
+    precision = "average_precision"
+    worth = utils.labels_needed(
+        results, precision, method="random", to_match="recommended", labels=500
+    )
+    return {
+        "Average precision": f"{scores[precision, 'recommended', 500].mean():.3f}",
+        "Gain over 500 random (target: interval above 0)": verdict(gain(precision, 500), "low", 0),
+        "Gain over 1,000 random (target: mean above -0.005)": verdict(
+            gain(precision, 1000), "mean", -0.005
+        ),
+        "Gain over 2,000 random": with_intervals(gain(precision, 2000), "+.3f").item(),
+        "AUC gain over 500 random (target: mean above -0.01)": verdict(
+            gain("roc_auc", 500), "mean", -0.01
+        ),
+        "Worth this many random labels": with_intervals(worth.to_frame().T, ",.0f")
+        .item()
+        .replace("not reached", f"over {SIZES[-1]:,}"),
+    }
+
+
+def main() -> None:
+    bank = pd.concat(utils.repeat(on_the_bank, seeds=SEEDS, n_jobs=-1))
+    table = {name: against_targets(group) for name, group in bank.groupby("features", sort=False)}
+    publish("efficiency", pd.DataFrame(table).rename_axis("500 recommended labels"))
+
+    others = pd.concat(utils.repeat(elsewhere, seeds=SEEDS, n_jobs=-1))
+    gains = {
+        name: with_intervals(utils.paired_gain(group, "accuracy"), "+.3f")
+        for name, group in others.groupby("dataset", sort=False)
+    }
+    publish("efficiency-elsewhere", pd.DataFrame(gains).rename_axis("Accuracy gain over random"))

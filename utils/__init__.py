@@ -11,6 +11,10 @@ from utils.intervals import labels_needed, mean_interval, paired_gain
 from utils.loop import Run, simulate
 from utils.method import Method
 from utils.oracle import BudgetExceeded, Oracle
+from utils.own_data.batches import next_batch, start_campaign
+from utils.own_data.files import read_table, write_table
+from utils.own_data.merging import merge_labels
+from utils.own_data.results import TooFewLabels, audit_score, rank_unlabeled
 from utils.problem import Problem, make_problem
 from utils.semi_supervised import SemiSupervised
 from utils.strategies import vote_entropy
@@ -25,19 +29,27 @@ __all__ = [
     "Problem",
     "Run",
     "SemiSupervised",
+    "TooFewLabels",
+    "audit_score",
     "bank_problem",
     "compare",
     "labels_needed",
     "load_dataset",
     "make_problem",
     "mean_interval",
+    "merge_labels",
     "metrics",
     "models",
+    "next_batch",
     "paired_gain",
     "plots",
+    "rank_unlabeled",
+    "read_table",
     "repeat",
     "simulate",
+    "start_campaign",
     "strategies",
     "versions",
     "vote_entropy",
+    "write_table",
 ]

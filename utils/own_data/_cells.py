@@ -1,0 +1,71 @@
+"""Cells as text and back: what counts as a number or a date, and the escape against formulas."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def _number(decimal: str, thousands: str) -> re.Pattern[str]:
+    # 007, +49, 12E3 and 16 digits or more are codes: as numbers they would lose characters.
+    whole = rf"(0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}({thousands}[0-9]{{3}}){{1,4}})"
+    fraction = rf"{whole}?{decimal}[0-9]+([eE][0-9]+)?"
+    return re.compile(rf"\s*-?({whole}|{fraction})([eE][+-][0-9]+)?\s*|-?inf")
+
+
+PLAIN_NUMBER = _number(r"\.", "(?!)")
+NUMBER_WITH = {".": _number(r"\.", "[, \xa0\u202f']"), ",": _number(",", "[. \xa0\u202f']")}
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+_FORMULA = re.compile(r"['\s]*[=+\-@]")
+
+
+def all_match(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
+    return all(map(pattern.fullmatch, texts))
+
+
+def escape(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not PLAIN_NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def as_text(cell: Any) -> str:
+    """One spelling for a cell, whichever type a file gave it: 7, 7.0 and " 7" are all "7"."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if pd.isna(cell):
+        return ""
+    if isinstance(cell, float | np.floating) and abs(cell) < 1e15 and cell == int(cell):
+        return str(int(cell))
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)
+
+
+def distinct_texts(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """``codes`` and ``texts``, such that ``texts[codes]`` is the column `as_text`."""
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    return codes, np.array([as_text(cell) for cell in cells.tolist()], dtype=object)
+
+
+def texts_of(column: pd.Series) -> np.ndarray:
+    codes, texts = distinct_texts(column)
+    return texts[codes]
+
+
+def as_column(cells: Any) -> pd.Series:
+    """Python values as a column, in which a gap does not turn 1 or True into 1.0."""
+    column = pd.Series(cells, dtype=object)
+    kind = pd.api.types.infer_dtype(column)
+    if column.isna().all():
+        return column
+    if kind == "integer" and column.dropna().abs().max() >= 2**63:
+        return column
+    if column.hasnans and kind in ("integer", "boolean"):
+        return column.astype("Int64" if kind == "integer" else "boolean")
+    return pd.Series(np.where(column.isna(), np.nan, column)).infer_objects()

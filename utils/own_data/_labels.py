@@ -1,0 +1,83 @@
+"""Labels as people type them: which spellings are one label, and which are slips."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from utils.own_data._cells import as_text, distinct_texts
+from utils.own_data._columns import listed
+
+_MOST_CLASSES = 200
+
+
+def key(label: Any) -> str:
+    """What all spellings of a label share: "Yes " and "yes", or TRUE, 1 and "1.0"."""
+    text = " ".join(unicodedata.normalize("NFC", as_text(label)).casefold().split())
+    text = re.sub(r"^(-?\d+)[.,]0$", r"\1", text)
+    return {"true": "1", "false": "0"}.get(text, text)
+
+
+def keys_of(column: pd.Series) -> np.ndarray:
+    """The `key` of each cell. An unlabeled row has an empty one."""
+    codes, texts = distinct_texts(column)
+    return np.array([key(text) for text in texts], dtype=object)[codes]
+
+
+def as_list(values: Any) -> list[Any]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def spellings(cells: Iterable[Any]) -> dict[str, Any]:
+    """For each key, in order, the commonest way to write it."""
+    found: dict[str, Any] = {}
+    for cell, _ in Counter(cell for cell in cells if as_text(cell)).most_common():
+        cell = cell.strip() if isinstance(cell, str) else cell
+        whole = isinstance(cell, float) and cell.is_integer()
+        found.setdefault(key(cell), int(cell) if whole else cell)
+    return dict(sorted(found.items()))
+
+
+def known_labels(column: pd.Series, classes: Iterable[Any]) -> dict[str, Any]:
+    """The `spellings` of the column's labels and of the classes that the reader named."""
+    known = spellings(as_list(classes)) | spellings(column.dropna().tolist())
+    if len(known) > max(_MOST_CLASSES, len(as_list(classes))):
+        raise ValueError(
+            f"Column {column.name!r} holds {len(known):,} different labels. Is it the right "
+            "target? If these are all classes, list them in classes=."
+        )
+    return dict(sorted(known.items()))
+
+
+def slips(keys: np.ndarray, classes: Iterable[Any]) -> list[str]:
+    """Labels that look like another label's initial, or like a rare misspelling of it."""
+    counts, accepted = Counter(keys[keys != ""]), set(map(key, as_list(classes)))
+
+    def is_slip(label: str, of: str) -> bool:
+        if label == of or label in accepted or re.search(r"\d", label):
+            return False
+        if len(label) == 1:
+            return label.isascii() and of[:2].isalpha() and of.startswith(label)
+        rare = counts[label] <= 2 and counts[of] >= 3 * counts[label]
+        if not rare or abs(len(label) - len(of)) > 1 or label[:-1] == of[:-1]:  # "type a", "type b"
+            return False
+        return sorted(label) == sorted(of) or SequenceMatcher(None, label, of).ratio() >= 0.8
+
+    return [label for label in counts if any(is_slip(label, of) for of in counts)]
+
+
+def stray_message(
+    strays: list[str], keys: np.ndarray, known: dict[str, Any], by: str, ids: Any
+) -> str:
+    """Name each stray label with its rows, and the two ways out."""
+    where = listed(f"{known[s]!r} ({by} {listed(ids[keys == s])})" for s in strays)
+    others = [label for label_key, label in known.items() if label_key not in strays]
+    return (
+        f"Stray labels among {others}: {where}. Correct a slip in the file. To accept a truly new "
+        f"class, pass classes={[*others, *(known[s] for s in strays[:10])]}."
+    )

@@ -1,0 +1,47 @@
+name: Publish
+
+on: [push, workflow_dispatch]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    # The set-up cell installs from the default branch, whatever its name, so publish only that.
+    if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    concurrency:
+      group: build-site
+      cancel-in-progress: true
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+          cache: pip
+      - name: Lead the buttons to this repository
+        run: |
+          make .venv/.installed
+          .venv/bin/python -m tools.repository "$GITHUB_REPOSITORY" --branch "$GITHUB_REF_NAME"
+          if ! git diff --quiet -- '*.ipynb'; then
+            echo "::warning::Colab opens the committed notebooks, and they do not name this repository. Run 'make repository REPO=$GITHUB_REPOSITORY' and commit."
+          fi
+      - run: make book
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: _build/html
+
+  deploy:
+    needs: build
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4

@@ -1,0 +1,52 @@
+title: The Labeling Budget
+logo: _static/logo.svg
+
+# `make repository REPO=owner/name` fills this in. While it is empty, no button leads to GitHub or Colab.
+repository:
+  url: ""
+  branch: "main"
+
+exclude_patterns: [".*", "docs/results", "teaching/slides"]
+
+execute:
+  execute_notebooks: force  # unless LABELING_BUDGET_STORED_OUTPUTS=1
+  timeout: 1800
+  raise_on_error: true
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+html:
+  favicon: _static/logo.svg
+  extra_footer: The prose is under CC BY 4.0, and the code under the MIT license.
+
+sphinx:
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
+  local_extensions:
+    tools.book.settings: .
+    tools.book.buttons: .
+    tools.book.play: .
+    tools.book.slides: .
+    tools.book.downloads: .
+  recursive_update: true
+  config:
+    project: The Labeling Budget
+    language: en
+    include_patterns: ["chapters/*", "teaching/*", "docs/*", "datasets/README.md"]
+    myst_heading_anchors: 3
+    nb_merge_streams: true  # a progress bar rewrites its line many times
+    default_role: py:obj
+    autodoc_member_order: alphabetical
+    autodoc_typehints: none
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false
+    toc_object_entries_show_parents: hide
+    html_use_index: false
+    html_domain_indices: false
+    html_theme_options:
+      logo: {text: The Labeling Budget, alt_text: ""}
+      search_bar_text: Search the course
+      footer_content_items: [extra-footer.html]
+      use_fullscreen_button: false
+      pygments_light_style: a11y-high-contrast-light
+      pygments_dark_style: a11y-high-contrast-dark

@@ -1,0 +1,44 @@
+format: jb-book
+root: chapters/index
+parts:
+  - caption: The problem
+    chapters:
+      - file: chapters/01-budget-and-data
+      - file: chapters/02-random-baseline
+  - caption: Three ways to spend
+    chapters:
+      - file: chapters/03-semi-supervised
+      - file: chapters/04-uncertainty
+      - file: chapters/05-committee
+  - caption: What holds up
+    chapters:
+      - file: chapters/06-is-the-win-real
+      - file: chapters/07-better-batches
+      - file: chapters/08-when-it-works
+  - caption: Your own data
+    chapters:
+      - file: chapters/09-your-own-data
+  - caption: Play
+    chapters:
+      - file: chapters/spend-the-budget
+      - file: chapters/move-the-threshold
+  - caption: Teach
+    chapters:
+      - file: teaching/guide
+      - file: teaching/chapter-notes
+      - file: teaching/slides
+      - file: teaching/assignment
+      - file: teaching/assignment-starter
+      - file: teaching/grading
+  - caption: Reference
+    chapters:
+      - file: docs/running
+      - file: docs/glossary
+      - file: datasets/README
+      - file: docs/references
+      - file: docs/api
+      - file: docs/own-data
+      - file: docs/measurements
+      - file: docs/speed
+      - file: docs/publishing
+      - file: docs/contributing

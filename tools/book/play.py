@@ -1,0 +1,63 @@
+"""Export what the interactive pages need from utils: its colors, and real bank predictions.
+
+Both are written as scripts, since a page opened from a disk may not fetch a file.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sphinx.application import Sphinx
+
+import utils
+from tools.notebooks import ROOT
+
+STRATEGIES = ["random", "uncertainty", "stochastic"]
+N_SEEDS = 5
+
+
+def tally(model: Any, X: np.ndarray, y: np.ndarray) -> Any:
+    """For each distinct score, highest first: the score, its customers and its subscribers."""
+    groups = pd.Series(y).groupby(model.predict_proba(X)[:, 1]).agg(["size", "sum"])
+    return list(groups[::-1].itertuples())
+
+
+def predictions() -> dict[str, dict[int, list[Any]]]:
+    """``[strategy][USD spent][seed]`` is the `tally` of that forest on that seed's test set."""
+    tallies: dict[str, dict[int, list[Any]]] = {name: {} for name in STRATEGIES}
+    for seed in range(N_SEEDS):
+        problem = utils.bank_problem(seed)
+        for name in STRATEGIES:
+            method = utils.Method(utils.models.forest(), getattr(utils.strategies, name))
+            run = utils.simulate(problem, method, budget=500, seed=seed, metrics={"tally": tally})
+            for spent, counts in zip(run.history["spent"], run.history["tally"], strict=True):
+                tallies[name].setdefault(spent, []).append(counts)
+    return tallies
+
+
+def fingerprint() -> str:
+    """Changes whenever the predictions could."""
+    sources = [Path(__file__), ROOT / "datasets/bank.csv.gz", *sorted(ROOT.glob("utils/*.py"))]
+    content = b"".join(path.read_bytes() for path in sources) + repr(utils.versions()).encode()
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def export(app: Sphinx) -> None:
+    cached = ROOT / "_build/predictions" / f"{fingerprint()}.json"
+    if not cached.exists():
+        text = json.dumps(predictions(), separators=(",", ":"))
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        cached.write_text(text)
+    looks = {name: utils.plots.style(name) for name in STRATEGIES}
+    styles = {"methods": looks, "classes": utils.plots.CLASS_COLORS}
+    folder = app.outdir / "_static/play"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "predictions.js").write_text(f"const PREDICTIONS = {cached.read_text()};\n")
+    (folder / "styles.js").write_text(f"const STYLES = {json.dumps(styles)};\n")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("builder-inited", export)

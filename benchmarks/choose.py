@@ -4,6 +4,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import utils
+from benchmarks.efficiency import gains_elsewhere
 from benchmarks.ideas import IDEAS
 from benchmarks.report import FEATURE_SETS, publish, with_intervals
 from utils.data import _ABOUT_THE_CALL
@@ -48,6 +49,7 @@ def main() -> None:
         for features, group in results.groupby("features", sort=False)
     }
     publish("ideas", pd.DataFrame(gains).rename_axis("Gain over stochastic batches"))
+    publish("ideas-digits", gains_elsewhere(["digits"], SEEDS))
 
 
 if __name__ == "__main__":

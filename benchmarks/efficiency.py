@@ -1,5 +1,7 @@
 """What 500 labels from `strategies.recommended` are worth, on seeds that decided nothing."""
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -30,19 +32,29 @@ def on_the_bank(seed: int) -> pd.DataFrame:
     return results.reset_index(["features", "method"]).assign(seed=seed)
 
 
-def elsewhere(seed: int) -> pd.DataFrame:
+def elsewhere(datasets: Iterable[str], seed: int) -> pd.DataFrame:
     rows = []
-    for dataset, (model, options) in OTHER_DATASETS.items():
+    for dataset in datasets:
+        model, options = OTHER_DATASETS[dataset]
         table, pixels = utils.load_dataset(dataset), dataset == "digits"
         if pixels:
             table.iloc[:, :-1] /= 16
         problem = utils.make_problem(table, target=table.columns[-1], scale=not pixels, seed=seed)
-        for name in ("random", "margin", "recommended"):
+        for name in ("random", "margin", "stochastic", "recommended"):
             method = Method(model, getattr(strategies, name))
             run = utils.simulate(problem, method, seed=seed, metrics={}, **options)
             accuracy = accuracy_score(problem.y_test, run.model.predict(problem.X_test))
             rows.append({"dataset": dataset, "method": name, "seed": seed, "accuracy": accuracy})
     return pd.DataFrame(rows)
+
+
+def gains_elsewhere(datasets: list[str], seeds: range) -> pd.DataFrame:
+    results = pd.concat(utils.repeat(partial(elsewhere, datasets), seeds=seeds, n_jobs=-1))
+    gains = {
+        name: with_intervals(utils.paired_gain(group, "accuracy"), "+.3f")
+        for name, group in results.groupby("dataset", sort=False)
+    }
+    return pd.DataFrame(gains).rename_axis("Accuracy gain over random")
 
 
 def against_targets(results: pd.DataFrame) -> dict[str, str]:
@@ -80,10 +92,4 @@ def main() -> None:
     bank = pd.concat(utils.repeat(on_the_bank, seeds=SEEDS, n_jobs=-1))
     table = {name: against_targets(group) for name, group in bank.groupby("features", sort=False)}
     publish("efficiency", pd.DataFrame(table).rename_axis("500 recommended labels"))
-
-    others = pd.concat(utils.repeat(elsewhere, seeds=SEEDS, n_jobs=-1))
-    gains = {
-        name: with_intervals(utils.paired_gain(group, "accuracy"), "+.3f")
-        for name, group in others.groupby("dataset", sort=False)
-    }
-    publish("efficiency-elsewhere", pd.DataFrame(gains).rename_axis("Accuracy gain over random"))
+    publish("efficiency-elsewhere", gains_elsewhere(list(OTHER_DATASETS), SEEDS))

@@ -107,11 +107,16 @@ def greedy(model: Any, X_pool: Any, state: State) -> np.ndarray:
 
 
 def recommended(model: Any, X_pool: Any, state: State) -> np.ndarray:
-    """The strategy to start with. Today it is `stochastic`.
+    """The strategy to start with: `stochastic`, with ``p1`` and ``p2`` rescaled to add up to 1.
 
-    It may improve between releases. To keep a result reproducible, name the strategy itself.
+    On two classes that changes nothing. On more, it favors a close contest between two classes,
+    however much probability the others take.
+
+    This strategy may improve between releases. The others keep their definitions.
     """
-    return stochastic(model, X_pool, state)
+    p1, p2 = _two_largest(model.predict_proba(X_pool))
+    share = p1 / (p1 + p2)
+    return _lottery((share * (1 - share)) ** 2, state.rng)
 
 
 def vote_entropy(votes: ArrayLike) -> np.ndarray:

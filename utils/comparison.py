@@ -50,7 +50,8 @@ def compare(
     >>> results[["seed", "spent"]].to_numpy().tolist()
     [[0, 50], [0, 100], [1, 50], [1, 100]]
     """
-    if not methods or not all(isinstance(method, Method) for method in methods.values()):
+    listed = methods.values() if isinstance(methods, Mapping) else []
+    if not listed or not all(isinstance(method, Method) for method in listed):
         raise ValueError("methods must map at least one name to a utils.Method.")
     if "oracle" in options or "seed" in options:
         raise ValueError("Each run gets its own oracle and seed. Pass budget, cost and seeds.")

@@ -110,14 +110,14 @@ def simulate(
     first = batch_size if first_batch is None else first_batch
     rows = _first_rows(first, seller.n_rows, n_labels, start)
     if oracle is not None:
-        _rehearse(problem, method, batch_size, metrics, stop)
+        _rehearse(problem, method, len(rows) if len(rows) > 1 else batch_size, metrics, stop)
 
     history, models = [], []
     while True:
         labels = seller.ask(rows)  # only the new rows are charged
         one_class = bool((labels == labels[0]).all())
         if one_class:
-            model = _fit(DummyClassifier(), X_pool, rows, labels)
+            model = _always(labels[:1], classes)
             _warn_of_one_class(labels, n_labels)
         else:
             model = _fit(scored, X_pool, rows, labels, method.semi_supervised)
@@ -176,11 +176,11 @@ def _first_rows(first: Any, n_rows: int, n_labels: int, rng: np.random.Generator
 
 
 def _rehearse(
-    problem: Problem, method: Method, batch_size: int, metrics: Scorers | None, stop: Any
+    problem: Problem, method: Method, n_first: int, metrics: Scorers | None, stop: Any
 ) -> None:
     """Raise now whatever the method or the metrics would raise after the first purchase."""
     made_up = np.resize(problem.classes, len(problem.y_pool))
-    n_first = max(2, min(len(made_up) - 1, max(batch_size, 10 * len(problem.classes))))
+    n_first = max(2, min(len(made_up) - 1, max(n_first, 2 * len(problem.classes))))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a model may well fail to converge on nonsense
         simulate(
@@ -191,6 +191,12 @@ def _rehearse(
             metrics=metrics,
             stop=stop,
         )
+
+
+def _always(label: np.ndarray, classes: np.ndarray) -> DummyClassifier:
+    """A model that predicts one label, yet has the column for every class that scorers expect."""
+    y = np.union1d(classes, label)
+    return DummyClassifier().fit(np.zeros((len(y), 1)), y, sample_weight=y == label)
 
 
 def _warn_of_one_class(labels: np.ndarray, n_labels: int) -> None:

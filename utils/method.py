@@ -69,7 +69,8 @@ def _fit(
     model: Any, X_pool: Any, rows: np.ndarray, labels: np.ndarray, semi_supervised: bool = False
 ) -> Any:
     if semi_supervised:
-        return SemiSupervised(model).fit(X_pool, labels, rows=rows)
+        with explaining_missing_probabilities("Semi-supervised learning"):
+            return SemiSupervised(model).fit(X_pool, labels, rows=rows)
     X = X_pool.iloc[rows] if isinstance(X_pool, pd.DataFrame) else X_pool[rows]
     return clone(model).fit(X, labels)
 

@@ -31,10 +31,12 @@ def f1_at_calls(y_true: ArrayLike, scores: ArrayLike, calls: int) -> float:
     >>> f1_at_calls([1, 0, 1, 0], [0.4, 0.3, 0.2, 0.1], 2)
     0.5
     """
-    y, scores = np.asarray(y_true), np.asarray(scores)
+    y, scores = np.asarray(y_true), np.asarray(scores, dtype=float)
     check_count(calls, "calls")
     if not np.isin(y, [0, 1]).all() or y.shape != scores.shape or calls > len(y):
         raise ValueError("y_true needs a 0 or 1 for each score, and at least `calls` rows.")
+    if np.isnan(scores).any():
+        raise ValueError("Some scores are NaN, so the rows cannot be ranked.")
     cutoff = np.sort(scores)[-calls]
     above, tied = scores > cutoff, scores == cutoff
     hits = y[above].sum() + (calls - above.sum()) * y[tied].mean()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.pipeline import Pipeline
 
 from utils._validation import as_labels, as_positions
 
@@ -49,14 +50,18 @@ class SemiSupervised(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(as_labels(labels, "labels"), return_inverse=True)
         self._shares = np.bincount(codes) / len(codes)
         y = np.full(np.shape(X_pool)[0], _UNLABELED)
-        y[as_positions(rows, len(y))] = codes
+        rows = as_positions(rows, len(y))
+        if len(rows) != len(codes):
+            raise ValueError(f"There are {len(rows)} rows but {len(codes)} labels.")
+        y[rows] = codes
         self.model_ = clone(self.model).fit(X_pool, y)
         if _UNLABELED in self.model_.classes_:
             raise ValueError(
                 f"{type(self.model).__name__} cannot learn from unlabeled rows. "
                 "Wrap it in SelfTrainingClassifier, or use LabelSpreading."
             )
-        spread = getattr(self.model_, "label_distributions_", None)
+        last_step = self.model_[-1] if isinstance(self.model_, Pipeline) else self.model_
+        spread = getattr(last_step, "label_distributions_", None)
         self.n_unreached_ = 0 if spread is None else int(_no_label(spread).sum())
         return self
 

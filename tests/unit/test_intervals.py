@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from utils import labels_needed, mean_interval, paired_gain
+
+SIZES = [100, 200, 300]
+LUCK = np.random.default_rng(0).normal(size=(30, 1))
+NOISE = np.random.default_rng(1).normal(0, 0.2, size=(2, 30, 3))
+RANDOM, NEW = LUCK + [1, 2, 3] + NOISE[0], LUCK + [1.5, 2.5, 5] + NOISE[1]
+RESULTS = pd.DataFrame(
+    {"method": method, "seed": seed, "labels": size, "spent": 2 * size, "f1": score}
+    for method, curves in {"random": RANDOM, "new": NEW}.items()
+    for seed, curve in enumerate(curves)
+    for size, score in zip(SIZES, curve, strict=True)
+)
+
+
+def test_mean_interval_is_scipys():
+    intervals = mean_interval(pd.DataFrame(RANDOM))
+    low, high = stats.ttest_1samp(RANDOM, 0).confidence_interval()
+    assert_allclose(intervals.T, [RANDOM.mean(axis=0), low, high])
+
+
+def test_one_seed_has_no_interval():
+    assert mean_interval(pd.DataFrame([[1.0]])).iloc[0].isna().tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(("spent", "column"), [(None, 2), (400, 1)])
+def test_paired_gain_is_scipys(spent, column):
+    results = RESULTS.sample(frac=1, random_state=0).sort_values("spent")
+    gain = paired_gain(results, "f1", spent=spent).loc["new"]
+    new, random = NEW[:, column], RANDOM[:, column]
+    assert_allclose(
+        gain, [np.mean(new - random), *stats.ttest_rel(new, random).confidence_interval()]
+    )
+
+
+def test_labels_needed_agrees_with_scipys_paired_bootstrap():
+    def crossing(seeds):
+        return np.interp(NEW[seeds, 1].mean(), RANDOM[seeds].mean(axis=0), SIZES)
+
+    seeds = np.arange(30)
+    expected = stats.bootstrap(
+        [seeds], crossing, n_resamples=2000, method="percentile", random_state=1
+    )
+    needed = labels_needed(RESULTS, "f1", method="random", to_match="new", labels=200)
+    assert needed["estimate"] == pytest.approx(crossing(seeds))
+    assert_allclose(needed[["low", "high"]], expected.confidence_interval, atol=1.5)
+
+
+def test_a_goal_out_of_reach_is_infinite_and_one_already_met_is_the_first_round():
+    never = labels_needed(RESULTS, "f1", method="random", to_match="new", labels=300)
+    at_once = labels_needed(RESULTS, "f1", method="new", to_match="random", labels=100)
+    assert never.tolist() == [np.inf] * 3
+    assert at_once.tolist() == [100] * 3
+
+
+def test_what_is_missing_is_named():
+    with pytest.raises(ValueError, match="no metric 'auc'"):
+        paired_gain(RESULTS, "auc")
+    with pytest.raises(ValueError, match="no results for"):
+        paired_gain(RESULTS, "f1", baseline="Random")
+    with pytest.raises(ValueError, match="no round that ends at 150"):
+        labels_needed(RESULTS, "f1", method="random", to_match="new", labels=150)
+    with pytest.raises(ValueError, match="same seeds"):
+        labels_needed(RESULTS[1:], "f1", method="random", to_match="new", labels=200)

@@ -42,7 +42,7 @@ def as_text(cell: Any) -> str:
         return cell.strip()
     if pd.isna(cell):
         return ""
-    if isinstance(cell, float | np.floating) and abs(cell) < 1e15 and cell == int(cell):
+    if isinstance(cell, float | np.floating) and abs(float(cell)) < 1e15 and cell == int(cell):
         return str(int(cell))
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)
 

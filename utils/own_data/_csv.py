@@ -66,7 +66,7 @@ def _separator_of(start: str) -> str:
     if "\0" in start:
         raise ValueError("The file is not text, or is UTF-16 without its mark. Pass encoding=.")
     # Quoted text, titles and empty rows would only mislead the sniffer.
-    lines = re.split(r"[\r\n]+", re.sub(r"\"[^\"]*\"|'", "", start))
+    lines = re.split(r"[\r\n]+", re.sub(r"^sep=.|\"[^\"]*\"|'", "", start))
     sample = [line for line in lines if set(line) & set(_SEPARATORS)][:100]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
@@ -136,6 +136,8 @@ def _typed(column: np.ndarray, decimal: str | None) -> pd.Series:
             plain = [text.translate(marks) for text in plain]
         whole = all(text.strip("- ").isdigit() for text in plain)
         cells[filled] = list(map(int if whole else float, plain))
+        if len(texts) == len(codes) > len(set(cells)) and filled.all():
+            cells = texts  # ids such as 1.1 and 1.10, which would become the same number
     elif all(text in _BOOLEANS for text in texts[filled]):
         cells[filled] = [_BOOLEANS[text] for text in texts[filled]]
     else:

@@ -17,15 +17,21 @@ from utils.own_data._cells import PLAIN_NUMBER, distinct_texts
 from utils.own_data._columns import listed
 
 _MOST_LEVELS = 50  # a column's rarer categories share one feature
+_BLOCK = 100_000  # rows encoded at once, and the most that the encoder is fitted on
 _MOST_DENSE_CELLS = 50_000_000
-_DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)([ T]\d.*)?")
+_DATE = re.compile(
+    r"(\d{1,4}|[A-Za-z]{3,9})[-/. ](\d\d?|[A-Za-z]{3,9}),?[-/. ]\d{1,4}([ T]\d\d?:.*)?"
+)
+_DATE_ORDERS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"]
+_DATE_ORDERS += ["%d-%b-%Y", "%d-%b-%y", "%b-%d-%Y"]
 _DRESSED_NUMBER = re.compile(r"[-−(]?[$€£]? ?-?\d[\d.,'\s]*(?<=\d)\s?[%$€£)-]?")
 _CODE = re.compile(r"0\d+|\d{16,}")
 
 
 def prepare(table: pd.DataFrame, names: Iterable[Any]) -> tuple[pd.DataFrame, dict[Any, str]]:
     """Numbers and dates as floats, categories as integers; and the columns left out, with why."""
-    features, left_out = {}, {}
+    features: dict[str, np.ndarray] = {}
+    left_out = {}
     for name in names:
         feature = _feature(table[name].reset_index(drop=True))
         if isinstance(feature, str):
@@ -45,11 +51,17 @@ def encode(features: pd.DataFrame, audit: np.ndarray) -> tuple[Any, Any]:
     )
     levels = OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=_MOST_LEVELS)
     encoder = make_column_transformer((numbers, is_number), (levels, ~is_number))
-    pool = encoder.fit_transform(features[~audit])
-    held_out = encoder.transform(features[audit]) if audit.any() else pool[:0]
-    if sparse.issparse(pool) and np.prod(pool.shape) <= _MOST_DENSE_CELLS:
-        return pool.toarray(), held_out.toarray()  # not every model takes a sparse matrix
-    return pool, held_out
+    pool = np.flatnonzero(~audit)
+    encoder.fit(features.iloc[pool[:: len(pool) // _BLOCK + 1]])
+    blocks = [
+        sparse.csr_matrix(encoder.transform(features.iloc[row : row + _BLOCK]), dtype=np.float32)
+        for row in range(0, len(features), _BLOCK)
+    ]
+    X = sparse.vstack(blocks, format="csr")
+    blocks.clear()
+    if np.prod(X.shape) <= _MOST_DENSE_CELLS:
+        X = X.toarray()  # not every model takes a sparse matrix
+    return X[~audit], X[audit]
 
 
 def _feature(column: pd.Series) -> np.ndarray | str:
@@ -99,11 +111,13 @@ def _dates_in(texts: np.ndarray, name: Any) -> np.ndarray | None:
     words = texts[~is_date & (texts != "")]
     if not is_date.any() or len(words) > is_date.sum() / 3:
         return None
-    days = pd.Series(np.where(is_date, texts, None), dtype=object)
-    days = days.str.replace(r"[ T].*", "", regex=True).str.replace(r"[/.]", "-", regex=True)
-    orders = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"]
-    readings = [pd.to_datetime(days, format=order, errors="coerce") for order in orders]
+    days = pd.Series(np.where(is_date, texts, ""), dtype=object)
+    days = days.str.replace(r"[ T]\d\d?:.*|(?<=[A-Za-z]{3})[A-Za-z]+", "", regex=True)
+    days = days.str.replace(r"[/., ]+", "-", regex=True)
+    readings = [pd.to_datetime(days, format=order, errors="coerce") for order in _DATE_ORDERS]
     fitting = [dates for dates in readings if dates.count() == is_date.sum()]
+    if not any(dates.count() for dates in readings):
+        return None
     if len(fitting) != 1:
         _warn(
             f"Column {name!r} is taken as text: the order of day and month in dates such as "

@@ -115,7 +115,7 @@ def _storable(value: Any) -> Any:
     if isinstance(value, datetime):
         exact = value.year >= 1900 and not value.tzinfo and value.microsecond % 1000 == 0
     elif isinstance(value, Real):
-        exact = abs(value) < (1e15 if isinstance(value, Integral) else np.inf)
+        exact = abs(float(value)) < (1e15 if isinstance(value, Integral) else np.inf)
     else:
         exact = isinstance(value, date | time | timedelta)
     if exact:

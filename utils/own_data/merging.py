@@ -16,6 +16,7 @@ __all__ = ["merge_labels"]
 
 # Words and small whole numbers: the cells that a spreadsheet does not reformat.
 _STURDY = re.compile(r"[A-Za-z][A-Za-z .-]*|0|-?[1-9]\d{0,2}")
+_TRAILING_ZEROS = re.compile(r"^(\d+\.\d+?)0+$")
 
 
 def merge_labels(
@@ -52,10 +53,11 @@ def merge_labels(
     ['no', 'yes', 'yes']
     """
     campaign = Campaign(table, target, id_column, classes)
-    ids = texts_of(batch[require(batch, id_column or "id", "batch")])
+    id_cells = batch[require(batch, id_column or "id", "batch")]
+    ids = texts_of(id_cells)
     answers = batch[require(batch, target, "batch")]
     keys = _labels.keys_of(answers)
-    rows = _positions(campaign, ids)
+    rows = _positions(campaign, ids, as_numbers=id_cells.dtype.kind == "f")
     answered = (keys != "") & (rows >= 0)
     earlier = np.where(answered, campaign.keys[rows], "")
     spelled = _labels.spellings(answers.tolist()) | campaign.known
@@ -92,10 +94,20 @@ def merge_labels(
     return merged
 
 
-def _positions(campaign: Campaign, ids: np.ndarray) -> np.ndarray:
+def _positions(campaign: Campaign, ids: np.ndarray, as_numbers: bool) -> np.ndarray:
     """Where each id is in the table, or -1."""
     if campaign.ids is not None:
-        return campaign.ids.get_indexer(ids)
+        if not any("." in text for text in ids):
+            return campaign.ids.get_indexer(ids)
+        # CSV reads the id 1.50 as 1.5. That does no harm unless the table has both.
+        ours, theirs = (
+            pd.Index([_TRAILING_ZEROS.sub(r"\1", text) for text in texts])
+            for texts in (campaign.ids, ids)
+        )
+        if ours.is_unique:
+            return ours.get_indexer(theirs)
+        in_doubt = as_numbers & theirs.isin(ours[ours.duplicated()])
+        return np.where(in_doubt, -1, campaign.ids.get_indexer(ids))
     numbers = [int(match[1]) - 1 for text in ids if (match := re.match(r"r(\d+)-", text))]
     rows = [row for row in numbers if 0 <= row < len(campaign.table)]
     position = dict(zip(stand_in_ids(campaign.table, campaign.target, rows), rows, strict=True))

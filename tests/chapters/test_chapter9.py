@@ -1,0 +1,141 @@
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+import utils
+from tools import notebooks
+
+# For each exercise: a piece of the solution, what a student may write instead, and the advice due.
+MISTAKES = {
+    "9.1": [
+        ('fillna(table["y"])', 'fillna("no")', "must stay empty"),
+        ('table["id"].map(answers)', 'batch["y"]', "one label for each row"),
+    ],
+    "9.2": [
+        ("cost * positives", "positives", "number of rows"),
+        ("/ share", "* share", "rarer class"),
+        ('"b"', '"c"', "reading is not"),
+    ],
+    "9.3": [
+        ("* value > cost", "> 0.5", "threshold 0.5"),
+        ("> cost", "< cost", "lose money"),
+        (', "id"]', "]", "whole rows"),
+    ],
+}
+
+
+@pytest.fixture
+def ch(run_chapter):
+    return run_chapter(9)
+
+
+def test_every_paid_label_is_in_the_table(ch):
+    labeled = ch.table.dropna(subset="subscribed")
+    assert len(labeled) == ch.oracle.spent == ch.progress["USD spent"].iloc[-1] == 500
+    assert labeled["subscribed"].tolist() == ch.truth[labeled["id"].astype(int)].tolist()
+    assert ch.table["id"][0] == "00000" and len(ch.ranked) == 7500
+
+
+def test_progress(ch):
+    assert ch.progress["audit"].tolist() == [25] * 6 + [0] * 4
+    assert ch.progress["positives"].iloc[6:].sum() / 200 == pytest.approx(1 / 5, abs=0.03)
+    assert (ch.truth == "yes").mean() == pytest.approx(1 / 9, abs=0.01)
+
+
+def test_the_audit_is_coarse_but_shows_that_the_model_works(ch):
+    accuracy, precision, auc = (row for _, row in ch.score.iterrows())
+    assert 13 <= ch.is_positive[ch.bought["audit_sample"]].sum() <= 17
+    assert precision["low"] + 0.2 < precision["estimate"] < precision["high"] - 0.2
+    assert accuracy["low"] < accuracy["baseline"] < accuracy["high"]
+    assert precision["low"] > precision["baseline"] and auc["low"] > auc["baseline"]
+
+
+def test_the_truth_is_at_the_low_end(ch):
+    for (_, row), truth in zip(ch.shown.iterrows(), ch.true_scores, strict=True):
+        assert row["low"] < truth < (row["low"] + row["estimate"]) / 2
+    assert ch.shown["estimate"].iloc[0] > 1.5 * ch.true_scores[0]
+    assert ch.true_scores[0] > 2 * ch.outcome.mean()
+
+
+def test_the_call_list_steadies_short_of_the_bar(ch):
+    assert 0.5 < ch.kept.iloc[0] < 0.6
+    assert ch.kept.iloc[2:].mean() == pytest.approx(0.8, abs=0.04)
+    assert ch.kept.rolling(2).min().max() < 0.9
+
+
+MY_SETTINGS = """
+MY_FILE, ID, TARGET = "my [1].csv", "id", "state"
+CLASSES, POSITIVE, LEAKS = ["ok", "worn", "broken"], "broken", ["repair"]
+BUDGET, COST, BATCH_SIZE, AUDIT_SIZE = 100, 2, 20, 6
+"""
+
+
+def run_all():
+    """Run the chapter as a reader who has edited its settings cell."""
+    (path,) = [path for path in notebooks.CHAPTERS if path.name.startswith("09-")]
+    variables = {"sys": sys, "Path": Path, "utils": utils}
+    for cell in notebooks.read(path).cells:
+        tags = cell.metadata.get("tags", [])
+        if cell.cell_type == "code" and "setup" not in tags:
+            exec(cell.source + MY_SETTINGS * ("settings" in tags), variables)
+    plt.close("all")
+    assert "call_center" not in variables
+    return SimpleNamespace(**variables)
+
+
+def fill_in(path):
+    batch = utils.read_table(path)
+    batch["state"] = np.array(["ok", "worn", "broken"])[batch["age"] // 40]
+    utils.write_table(batch, path, overwrite=True)
+
+
+@pytest.fixture
+def my_file(tmp_path, monkeypatch):
+    plt.switch_backend("agg")
+    monkeypatch.chdir(tmp_path)
+    table = pd.DataFrame({"age": range(120), "load": np.arange(120) / 8, "repair": 0})
+    table.to_csv("my [1].csv", sep=";", decimal=",", index=False)
+    return tmp_path / "my [1].csv"
+
+
+def test_a_readers_own_file(my_file):
+    original, batch = my_file.read_bytes(), run_all().out
+    waiting = batch.read_bytes()
+    assert run_all().out == batch and batch.read_bytes() == waiting
+    for _ in range(3):
+        fill_in(batch)
+        chapter = run_all()
+        batch = chapter.out
+    assert batch is None and chapter.progress["USD spent"].tolist() == [40, 80, 100]
+    assert len(chapter.ranked) == 70 and chapter.ranked["predicted_label"].iloc[0] == "broken"
+    assert my_file.read_bytes() == original
+
+
+def test_upload_and_download_with_a_mock_of_colab(my_file, monkeypatch):
+    laptop = my_file.parent
+
+    def copy(path, folder):
+        (folder / Path(path).name).write_bytes(Path(path).read_bytes())
+
+    def session(name, uploads):
+        files = SimpleNamespace(
+            upload=lambda: [copy(path, Path.cwd()) for path in uploads],
+            download=lambda path: copy(path, laptop),
+        )
+        monkeypatch.setitem(sys.modules, "google.colab", SimpleNamespace(files=files))
+        (laptop / name).mkdir()
+        monkeypatch.chdir(laptop / name)  # every session starts with an empty disk
+        run_all()
+
+    session("monday", [my_file])
+    campaign, batch = laptop / "my [1]-campaign.csv", laptop / "my [1]-batch-01.xlsx"
+    fill_in(batch)
+    session("friday", [campaign, batch])
+    assert utils.read_table(campaign)["state"].count() == 20
+    assert (laptop / "my [1]-batch-02.xlsx").exists()
+    assert (laptop / "my [1]-ranked-after-20-labels.csv").exists()

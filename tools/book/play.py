@@ -16,7 +16,7 @@ import utils
 from tools.notebooks import ROOT
 
 STRATEGIES = ["random", "uncertainty", "stochastic"]
-N_SEEDS = 5
+N_SEEDS = 4
 
 
 def tally(model: Any, X: np.ndarray, y: np.ndarray) -> Any:

@@ -1,0 +1,160 @@
+// The page "Spend the budget".
+const Spend = (() => {
+  const N_DEALS = 20;
+  const LOOKS = { you: { color: "#000000", marker: "D", linestyle: "-" }, ...STYLES.methods };
+  const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  const root = document.getElementById("spend");
+  const part = (name) => root.querySelector(`[data-part="${name}"]`);
+  const board = part("you-map");
+  const percent = (share) => `${(100 * share).toFixed(1)}%`;
+  const chosenMap = () => root.querySelector("[name=map]:checked").value;
+  let [seed, game, cursor] = [1, null, null];
+
+  const over = () => game.players.you.spent === Game.BUDGET;
+  const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+  const nearest = (points, place) => Game.best(points, (point) => -distance(point, place));
+  const belief = (point) => `${Math.round(100 * game.players.you.probability(point))}% yes`;
+
+  function start() {
+    game = Game.deal(chosenMap(), seed);
+    part("status").textContent = `Deal ${seed}. You start with two free labels. Pick a gray point to buy a third.`;
+    part("many").textContent = "";
+    part("repeat").disabled = false;
+    pointAt(null);
+    draw();
+  }
+
+  function draw() {
+    const left = Game.BUDGET - game.players.you.spent;
+    part("left").textContent = `USD ${left} left`;
+    part("coins").replaceChildren(
+      ...Array.from({ length: Game.BUDGET }, (_, i) =>
+        Object.assign(document.createElement("i"), { className: i < left ? "" : "spent" }),
+      ),
+    );
+    const lowest = Math.min(0.5, ...Object.values(game.players).flatMap((player) => player.accuracies));
+    const chart = Draw.chart(part("curves"), {
+      xTicks: [0, 0.25, 0.5, 0.75, 1].map((share) => share * Game.BUDGET),
+      yTicks: [0, 0.25, 0.5, 0.75, 1].filter((tick) => tick > lowest - 0.25),
+      xLabel: "USD spent",
+      yFormat: (share) => `${100 * share}%`,
+    });
+    for (const [name, player] of Object.entries(game.players).reverse()) {
+      drawMap(part(`${name}-map`), player, over());
+      part(`${name}-score`).textContent = percent(player.accuracy);
+      chart.line([...player.accuracies.entries()], LOOKS[name]);
+      chart.dot(player.spent, player.accuracy, LOOKS[name]);
+    }
+    root.classList.toggle("over", over());
+  }
+
+  function pointAt(point) {
+    cursor = point;
+    const ring = part("cursor");
+    ring.hidden = !point;
+    if (!point) return;
+    Object.assign(ring.style, { left: `${100 * point.x}%`, top: `${100 * point.y}%` });
+    ring.style.setProperty("--shift", `${-100 * point.x}%`);
+    ring.classList.toggle("high", point.y < 0.15);
+    ring.firstElementChild.textContent = belief(point);
+  }
+
+  function buy(point) {
+    const { you } = game.players;
+    const [expected, before] = [belief(point), you.accuracy];
+    you.buy(point);
+    game.moveRivals();
+    const news = `The answer is ${point.label ? "yes" : "no"}; your model had said ${expected}.`;
+    const change = `Accuracy: ${percent(before)} before, ${percent(you.accuracy)} now.`;
+    part("status").textContent = over() ? verdict() : `${news} ${change}`;
+    pointAt(null);
+    draw();
+    Object.assign(part("ripple").style, { left: `${100 * point.x}%`, top: `${100 * point.y}%` });
+    if (!matchMedia("(prefers-reduced-motion)").matches) {
+      part("ripple").animate({ opacity: [0.8, 0], scale: [0.5, 3] }, 450);
+    }
+  }
+
+  function verdict() {
+    const players = Object.entries(game.players);
+    const scores = players.map(([name, player]) => `${name} ${percent(player.accuracy)}`).join(", ");
+    const finders = players.filter(([, player]) => player.foundCluster).map(([name]) => name);
+    const cluster = `A cluster of yes was hiding at the bottom left. Found by: ${finders.join(", ") || "nobody"}.`;
+    const lesson = chosenMap() === "outpost" ? cluster : "The maps now show every answer.";
+    return `The money is gone: ${scores}. ${lesson}`;
+  }
+
+  async function repeat() {
+    const [startedIn, map, ends] = [game, chosenMap(), []];
+    part("repeat").disabled = true;
+    while (ends.length < N_DEALS) {
+      part("many").textContent = `Playing deal ${ends.length + 1} of ${N_DEALS}…`;
+      await new Promise((resolve) => setTimeout(resolve));
+      if (game !== startedIn) return;
+      ends.push(Game.rivalsAlone(map, ends.length + 1));
+    }
+    const average = (name) => percent(Draw.mean(ends.map((end) => end[name].accuracy)));
+    const found = (name) => ends.filter((end) => end[name].foundCluster).length;
+    const wins = ends.filter((end) => end.uncertainty.accuracy > end.random.accuracy).length;
+    const cluster = ` Random found the cluster in ${found("random")}, and uncertainty in ${found("uncertainty")}.`;
+    part("many").textContent =
+      `Mean accuracy: random ${average("random")}, uncertainty ${average("uncertainty")}. ` +
+      `Uncertainty won ${wins} of ${N_DEALS} deals.${map === "outpost" ? cluster : ""}`;
+  }
+
+  function pointUnder(event) {
+    const box = board.getBoundingClientRect();
+    const place = { x: (event.clientX - box.left) / box.width, y: (event.clientY - box.top) / box.height };
+    const point = nearest(game.pool, place);
+    // A second click on a labeled point must not buy its neighbor.
+    const forSale = !over() && !game.players.you.labeled.includes(point);
+    return forSale && distance(point, place) * box.width < 30 ? point : null;
+  }
+
+  function onKey(event) {
+    const [direction, buying] = [ARROWS[event.key], ["Enter", " "].includes(event.key)];
+    if (!direction && !buying) return;
+    event.preventDefault();
+    event.stopPropagation(); // the theme turns the page on an arrow key
+    if (over()) return;
+    const { you } = game.players;
+    if (cursor && buying) {
+      const bought = cursor;
+      buy(bought);
+      if (!over()) pointAt(nearest(you.unlabeled, bought));
+      return;
+    }
+    pointAt(cursor ? step(cursor, direction) : nearest(you.unlabeled, { x: 0.5, y: 0.5 }));
+    const [across, down] = [cursor.x, cursor.y].map((value) => Math.round(100 * value));
+    part("status").textContent = `${across}% across and ${down}% down, your model says ${belief(cursor)}. Enter buys it.`;
+  }
+
+  // The next point in a direction, where a step sideways counts double.
+  function step(from, [dx, dy]) {
+    const ahead = (point) => (point.x - from.x) * dx + (point.y - from.y) * dy;
+    const aside = (point) => Math.abs((point.x - from.x) * dy - (point.y - from.y) * dx);
+    const candidates = game.players.you.unlabeled.filter((point) => ahead(point) > 0);
+    return Game.best(candidates, (point) => -ahead(point) - 2 * aside(point)) ?? from;
+  }
+
+  board.addEventListener("pointermove", (event) => event.pointerType === "mouse" && pointAt(pointUnder(event)));
+  board.addEventListener("pointerleave", () => pointAt(null));
+  board.addEventListener("blur", () => pointAt(null));
+  board.addEventListener("keydown", onKey);
+  board.addEventListener("click", (event) => {
+    const point = pointUnder(event);
+    if (point) buy(point);
+  });
+  part("maps").addEventListener("change", start);
+  part("again").addEventListener("click", start);
+  part("deal").addEventListener("click", () => {
+    seed += 1;
+    start();
+  });
+  part("repeat").addEventListener("click", repeat);
+  for (const name of ["you", "random", "uncertainty"]) Draw.key(part(`${name}-key`), LOOKS[name]);
+  start();
+  new ResizeObserver(draw).observe(board);
+
+  return { game: () => game };
+})();

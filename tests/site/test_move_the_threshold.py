@@ -1,0 +1,117 @@
+"""Play "Move the threshold", and check its figures and its claims."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from sklearn.metrics import precision_recall_fscore_support
+
+import utils
+
+PAGE = "chapters/move-the-threshold.html"
+
+
+def row(page, strategy):
+    cells = page.locator(f"[data-part={strategy}-row] td").all_text_contents()
+    names = ["calls", "precision", "recall", "f1", "profit"]
+    return dict(zip(names, (float(cell.replace("–", "nan")) for cell in cells), strict=True))
+
+
+def assert_shows(shown, y, share_called, value):
+    """A customer who ties for the last places counts partly as called and partly as not."""
+    weights = np.r_[share_called, 1 - share_called]
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        np.r_[y, y], np.repeat([1, 0], len(y)), sample_weight=weights, average="binary"
+    )
+    rates = [shown["precision"], shown["recall"], shown["f1"]]
+    assert rates == pytest.approx([precision, recall, f1], abs=0.00501)
+    assert shown["calls"] == round(share_called.sum())
+    assert shown["profit"] == pytest.approx(share_called @ (value * y - 1), abs=0.501)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "seed", "spent"),
+    [("random", 0, 200), ("uncertainty", 1, 500), ("stochastic", 3, 150)],
+)
+def test_the_figures_are_scikit_learns_on_a_fresh_run(visit, strategy, seed, spent):
+    problem = utils.bank_problem(seed)
+    method = utils.Method(utils.models.forest(), getattr(utils.strategies, strategy))
+    run = utils.simulate(problem, method, budget=spent, seed=seed, metrics={})
+    y, scores = problem.y_test, run.model.predict_proba(problem.X_test)[:, 1]
+
+    page = visit(PAGE)
+    page.locator(f"[value={strategy}]").check()
+    page.locator("[name=seed]").select_option(str(seed))
+    page.locator("[name=spent]").fill(str(spent))
+    page.locator("[name=value]").fill("12")
+    for threshold in (0.5, 0.29, 0.07):
+        page.locator("[name=threshold]").fill(str(threshold))
+        assert_shows(row(page, strategy), y, (scores > threshold) * 1.0, value=12)
+    page.get_by_label("Number of calls").check()
+    for calls in (10, 240, 2000):
+        page.locator("[name=calls]").fill(str(calls))
+        last = np.sort(scores)[-calls]
+        above, tied = scores > last, scores == last
+        share_called = above + tied * (calls - above.sum()) / tied.sum()
+        assert_shows(row(page, strategy), y, share_called, value=12)
+
+
+def test_the_gap_appears_at_one_half_and_closes_at_equal_calls(visit):
+    page, seen = visit(PAGE), []
+    for button in ("Cut at 0.5", "240 calls", "where a call pays"):
+        page.get_by_role("button", name=button).click()
+        seen.append([row(page, "random"), row(page, "uncertainty")])
+    at_half, at_equal_calls, at_cost = seen
+    gap, gap_left = (ours["f1"] - theirs["f1"] for theirs, ours in (at_half, at_equal_calls))
+    assert at_half[1]["f1"] > 1.5 * at_half[0]["f1"]
+    assert at_half[1]["calls"] > at_half[0]["calls"]
+    assert abs(gap_left) < gap / 2
+    assert min(r["profit"] for r in at_cost) > max(r["profit"] for r in at_half)
+
+    page.locator("[name=spent]").fill("50")
+    assert row(page, "random") == row(page, "uncertainty") == row(page, "stochastic")
+
+
+def test_the_mean_is_the_mean_of_the_seeds(visit):
+    page, by_seed = visit(PAGE), []
+    mean = row(page, "uncertainty")
+    for index in range(1, page.locator("[name=seed] option").count()):
+        page.locator("[name=seed]").select_option(index=index)
+        by_seed.append(row(page, "uncertainty")["f1"])
+    assert len(by_seed) == 4
+    assert mean["f1"] == pytest.approx(np.mean(by_seed), abs=0.01)
+
+
+@pytest.mark.parametrize("hand", ["mouse", "touch", "keyboard"])
+def test_the_line_can_be_moved_to_both_ends(visit, hand):
+    page = visit(PAGE, phone=hand == "touch")
+    chart = page.locator("[data-part=curves]")
+    chart.scroll_into_view_if_needed()
+    box = chart.bounding_box()
+    middle, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    for x, key, shown in [(box["x"] + 5, "Home", "0"), (box["x"] + box["width"] - 5, "End", "1")]:
+        if hand == "keyboard":
+            page.locator("[name=threshold]").press(key)
+        elif hand == "mouse":
+            page.mouse.move(middle, y)
+            page.mouse.down()
+            page.mouse.move(x, y, steps=3)
+        else:
+            finger = page.context.new_cdp_session(page)
+            for kind, at in [
+                ("Start", [middle]),
+                ("Move", [(middle + x) / 2]),
+                ("Move", [x]),
+                ("End", []),
+            ]:
+                points = [{"x": across, "y": y} for across in at]
+                finger.send(
+                    "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
+                )
+        expect(page.locator("[data-part=threshold-shown]")).to_have_text(shown)
+        page.mouse.up()
+    assert row(page, "random")["calls"] == 0
+    for strategy in ("Random", "Uncertainty"):
+        page.get_by_role("checkbox", name=strategy).uncheck()
+    assert not re.search("NaN|Infinity|undefined", page.locator("#threshold").inner_html())

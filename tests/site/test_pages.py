@@ -1,0 +1,117 @@
+"""What every page of the site promises."""
+
+from urllib.parse import unquote, urlsplit
+
+import pytest
+import yaml
+from axe_playwright_python.sync_playwright import Axe
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+from tools.notebooks import ROOT
+
+TOC = yaml.safe_load((ROOT / "_toc.yml").read_text())
+PAGES = [TOC["root"], *(page["file"] for part in TOC["parts"] for page in part["chapters"])]
+UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+
+# Whatever sticks out must lie in a box of its own that scrolls.
+TOO_WIDE = """() => {
+    const article = document.querySelector('article');
+    const scrolls = e => e !== article &&
+        (/auto|scroll/.test(getComputedStyle(e).overflowX) || scrolls(e.parentElement));
+    const wide = [...article.querySelectorAll(':not(mjx-assistive-mml, mjx-assistive-mml *)')]
+        .filter(e => e.getBoundingClientRect().right > 391 && !scrolls(e.parentElement));
+    if (document.documentElement.scrollWidth > 390) wide.push(document.documentElement);
+    return wide.map(e => e.outerHTML.slice(0, 120));
+}"""
+
+
+def serious_violations(page, **options):
+    found = Axe().run(page, "article", {"resultTypes": ["violations"], **options})
+    return [
+        (violation["id"], node["html"][:120], node["failureSummary"])
+        for violation in found.response["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_loads_alone_renders_its_math_fits_a_phone_and_passes_axe(browser, visit, name):
+    page = visit(f"{name}.html", phone=True, reduced_motion="reduce")
+    page.evaluate(UNFOLD)
+    page.evaluate("window.MathJax?.startup?.promise")
+    assert page.locator("article .math:not(:has(mjx-container)), mjx-merror").count() == 0
+    assert page.evaluate(TOO_WIDE) == []
+    assert serious_violations(page) == []
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    assert serious_violations(page, runOnly=["color-contrast"]) == []
+
+
+def test_the_root_leads_to_the_landing_page(visit):
+    visit("./").wait_for_url("**/chapters/index.html")
+
+
+def test_math_renders(visit):
+    page = visit("chapters/02-random-baseline.html")
+    expect(page.locator("mjx-container mjx-mfrac").first).to_be_visible()
+
+
+def test_search_finds_vote_entropy(visit):
+    page = visit("chapters/index.html")
+    page.keyboard.press("Control+k")
+    page.locator("input[type=search]:visible").fill("vote entropy")
+    page.keyboard.press("Enter")
+    expect(page.locator("ul.search a[href*='05-committee']").first).to_be_visible(timeout=20_000)
+
+
+def test_the_phone_menu_opens(visit):
+    page = visit("chapters/index.html", phone=True)
+    link = page.locator(".bd-sidebar-primary a[href='01-budget-and-data.html']")
+    expect(link).not_to_be_in_viewport()
+    page.locator(".bd-header-article .primary-toggle").tap()
+    link.tap()
+    page.wait_for_url("**/01-budget-and-data.html")
+
+
+@pytest.fixture(scope="module")
+def documents(site):
+    paths = [site / f"{name}.html" for name in PAGES] + list(site.glob("slides/part*.html"))
+    return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
+
+
+def test_no_internal_link_is_broken(site, documents):
+    ids = {path: {tag["id"] for tag in soup.select("[id]")} for path, soup in documents.items()}
+    broken = []
+    for path, soup in documents.items():
+        for tag in soup.select("[href], [src]"):
+            link = urlsplit(tag.get("href", tag.get("src")))
+            target = (path.parent / unquote(link.path)).resolve() if link.path else path
+            found = target.is_relative_to(site) and target.is_file()
+            if not link.scheme and not (
+                found and unquote(link.fragment) in {"", *ids.get(target, ())}
+            ):
+                broken.append((path.name, link.geturl()))
+    assert broken == []
+
+
+def test_every_figure_has_alt_text(documents):
+    images = [
+        image for soup in documents.values() for image in soup.select("article img, .slides img")
+    ]
+    assert images
+    assert [image["src"][:80] for image in images if len(image.get("alt", "").split()) < 5] == []
+
+
+def test_the_api_reference_has_every_public_name(site, documents):
+    import utils
+    import utils.checks
+
+    exported = [getattr(utils, name) for name in utils.__all__]
+    modules = [utils, utils.checks, *(value for value in exported if type(value) is type(utils))]
+    public = {f"{module.__name__}.{name}" for module in modules for name in module.__all__}
+    ids = {
+        tag["id"].removeprefix("module-")
+        for tag in documents[site / "docs/api.html"].select("[id]")
+    }
+    assert public - ids == set()

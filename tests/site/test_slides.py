@@ -1,0 +1,44 @@
+"""The decks, at the size of a projector."""
+
+import base64
+
+import pytest
+from sphinx.errors import SphinxError
+
+from tools.book import slides
+from tools.notebooks import CHAPTERS, ROOT, figures, read
+
+FAULTS = """() => Reveal.getSlides().flatMap(slide => {
+    Reveal.slide(Reveal.getIndices(slide).h, Reveal.getIndices(slide).v);
+    const parts = [...slide.querySelectorAll(':not(aside, aside *, mjx-assistive-mml, mjx-assistive-mml *, svg *)')];
+    const box = e => e.getBoundingClientRect();
+    const faults = {
+        'overflows': parts.some(e => box(e).bottom > 1040 || box(e).right > 1850 || box(e).top < 0),
+        'has a line of code cut off': parts.some(e => e.matches('pre code') && e.scrollWidth > e.clientWidth),
+        'leaves its figure too little room': parts.some(e => e.matches('img') && box(e).height < 500),
+        'has raw math': slide.querySelector('.math:not(:has(svg)), [data-mjx-error]'),
+    };
+    return Object.keys(faults).filter(f => faults[f]).map(f => `${slide.firstElementChild.textContent}: ${f}`);
+})"""
+
+
+@pytest.mark.parametrize("deck", [f"part{number}" for number in range(1, 5)])
+def test_every_slide_fits_a_projector(visit, deck):
+    page = visit(f"slides/{deck}.html", viewport={"width": 1920, "height": 1080})
+    page.wait_for_function("Reveal.isReady()")
+    page.evaluate("window.MathJax?.startup?.promise")
+    source = (ROOT / f"teaching/slides/{deck}.md").read_text("utf-8")
+    assert page.evaluate("Reveal.getTotalSlides()") == 1 + source.count("\n## ")
+    assert page.evaluate(FAULTS) == []
+
+
+def test_a_slide_shows_the_notebooks_figure_and_an_unknown_name_stops_the_build(tmp_path):
+    name, _, png = next(figures(read(CHAPTERS[1])))
+    deck, output = tmp_path / "part1.md", tmp_path / "slides"
+    deck.write_text(f"# Deck\n\n## Slide\n\n![](figure:{name})\n")
+    slides.build(tmp_path, ROOT, output)
+    assert base64.b64encode(png) in (output / "part1.html").read_bytes()
+
+    deck.write_text("# Deck\n\n## Slide\n\n![](figure:misspelled)\n")
+    with pytest.raises(SphinxError, match="No notebook has a figure 'misspelled'"):
+        slides.build(tmp_path, ROOT, output)

@@ -1,0 +1,104 @@
+"""Play "Spend the budget", and check its model and its claims."""
+
+import itertools
+import json
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
+
+PAGE = "chapters/spend-the-budget.html"
+MAPS = ["border", "moons", "island", "outpost"]
+
+
+def part(page, name):
+    return page.locator(f"[data-part={name}]")
+
+
+def place(page, point):
+    """Where on the screen a point of your map lies."""
+    part(page, "you-map").scroll_into_view_if_needed()
+    x, y = page.evaluate(f"(({{x, y}}) => [x, y])(Spend.game().players.you.{point})")
+    box = part(page, "you-map").bounding_box()
+    return box["x"] + x * box["width"], box["y"] + y * box["height"]
+
+
+@pytest.mark.parametrize("hand", ["mouse", "touch", "keyboard"])
+def test_can_be_played_to_the_end(visit, hand):
+    page = visit(PAGE, phone=hand == "touch")
+    page.get_by_label("Outpost").check()
+    arrows = itertools.cycle(["ArrowLeft", "ArrowDown", "ArrowRight", "ArrowRight", "ArrowUp"])
+    for _ in range(21):  # one more than the money buys
+        if hand == "keyboard":
+            part(page, "you-map").press(next(arrows))
+            page.keyboard.press("Enter")
+        else:
+            press = page.mouse.click if hand == "mouse" else page.touchscreen.tap
+            press(*place(page, "unlabeled[0]"))
+    expect(part(page, "left")).to_have_text("USD 0 left")
+    expect(part(page, "status")).to_contain_text("A cluster of yes was hiding")
+    for player in ("you", "random", "uncertainty"):
+        expect(part(page, f"{player}-map").locator(".labeled")).to_have_count(22)
+    curves = part(page, "curves").locator("polyline")
+    assert curves.evaluate_all("lines => lines.map(line => line.points.length)") == [21] * 3
+
+    page.get_by_role("button", name="New deal").click()
+    expect(part(page, "left")).to_have_text("USD 20 left")
+    expect(part(page, "status")).to_contain_text("Deal 2")
+
+
+def test_a_label_moves_the_boundary_and_is_charged_once(visit):
+    page = visit(PAGE)
+    boundary = part(page, "you-map").locator("path").first
+    before = boundary.get_attribute("d")
+    page.mouse.dblclick(*place(page, "unlabeled[0]"))
+    expect(part(page, "left")).to_have_text("USD 19 left")
+    assert boundary.get_attribute("d") != before
+
+
+def features(points):
+    knots = list(itertools.product(np.linspace(0, 1, 7), repeat=2))
+    return np.c_[2 * points[:, :2], rbf_kernel(points[:, :2], knots, gamma=20)]
+
+
+def test_the_model_and_the_uncertainty_rival_agree_with_scikit_learn(visit):
+    page = visit(PAGE)
+    for name, rival in itertools.product(MAPS, ["random", "uncertainty"]):
+        *tables, accuracies = page.evaluate(
+            """([map, rival]) => {
+                const player = Game.rivalsAlone(map, 1)[rival];
+                const rows = points => points.map(p => [p.x, p.y, p.label, player.probability(p)]);
+                return [player.labeled, player.pool, player.test].map(p => JSON.stringify(rows(p)))
+                    .concat([player.accuracies]);
+            }""",
+            [name, rival],
+        )
+        labeled, pool, test = (np.array(json.loads(table)) for table in tables)
+        for spent in (0, 5, 10, 20):
+            known = labeled[: 2 + spent]
+            model = LogisticRegression(C=30, solver="newton-cholesky", tol=1e-10)
+            model.fit(features(known), known[:, 2])
+            assert accuracies[spent] == pytest.approx(model.score(features(test), test[:, 2]))
+            if rival == "uncertainty" and spent < 20:
+                left = pool[~np.isin(pool[:, 0], known[:, 0])]
+                choice = left[np.abs(model.decision_function(features(left))).argmin()]
+                assert (choice == labeled[2 + spent]).all()
+        assert test[:, 3] == pytest.approx(model.predict_proba(features(test))[:, 1], abs=1e-6)
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_uncertainty_wins_most_deals_except_where_a_cluster_hides(visit, name):
+    page = visit(PAGE)
+    page.locator(f"[value={name}]").check()
+    page.get_by_role("button", name="Let the rivals play").click()
+    expect(part(page, "many")).to_contain_text("Mean accuracy", timeout=120_000)
+    counts = re.findall(r"(?:won|in) (\d+)", part(page, "many").inner_text())
+    wins, *found = map(int, counts)
+    if name == "outpost":
+        by_random, by_uncertainty = found
+        assert wins < 10 and by_uncertainty < 10 and by_random >= 18
+    else:
+        assert wins > 10

@@ -54,4 +54,4 @@ def test_the_tempting_result_and_the_first_doubt(ch):
         ch.problem.y_test[np.argsort(-p, kind="stable")[:240]].sum()
         for p in (ch.p_random, ch.p_loop)
     ]
-    assert 2.3 * 29 < min(hits) and max(hits) < 1.28 * min(hits)
+    assert min(hits) > 2.3 * 29 and max(hits) < 1.28 * min(hits)

@@ -1,4 +1,4 @@
-"""The set-up cell, alone in an empty folder. `.ci/colab` provides the environment to install into."""
+"""The set-up cell, alone in an empty folder. `.ci/colab` provides the environment for it."""
 
 import os
 import shutil

@@ -4,7 +4,7 @@ ENV := .venv/.installed
 # Notebooks start whichever Python kernel comes first on the path.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book preview serve test test-utils lint chapters study ideas repository pins
+.PHONY: book preview serve test test-utils lint chapters study ideas bench bench-check grade repository pins
 
 $(ENV): requirements.txt
 	$(PYTHON) -m venv .venv
@@ -40,6 +40,23 @@ study: $(ENV)
 
 ideas: $(ENV)
 	$(BIN)/python -m benchmarks.choose
+
+# modAL does not run on the pinned scikit-learn, so the benchmark has Colab's versions.
+.venv-bench/.installed: benchmarks/requirements.txt .ci/colab-requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet -r benchmarks/requirements.txt
+	touch $@
+
+bench: .venv-bench/.installed
+	.venv-bench/bin/python -m benchmarks.speed
+	.venv-bench/bin/python -m benchmarks.tables
+
+# The benchmark's checks that need no clock.
+bench-check: .venv-bench/.installed
+	.venv-bench/bin/python -m benchmarks.speed_checks
+
+grade: $(ENV)
+	$(BIN)/python -m teaching.grade "$(FOLDER)" --seeds $(SEEDS) $(if $(OUTPUT),--output "$(OUTPUT)")
 
 repository: $(ENV)
 	$(BIN)/python -m tools.repository "$(REPO)"

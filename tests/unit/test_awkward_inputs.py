@@ -40,6 +40,7 @@ def test_scikit_learns_scorers_work_while_there_is_one_class():
     assert run.model.predict(np.zeros((1, 3))).tolist() == ["yes"]
 
 
+@pytest.mark.filterwarnings("ignore:y contains no unlabeled")
 @pytest.mark.parametrize("name", METHODS)
 def test_a_class_that_appears_late_lines_up_by_label(name):
     y = np.resize(list("abc"), 30)

@@ -1,0 +1,110 @@
+"""What the grader reads, and what it writes."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from teaching.grade._ranking import COLUMNS, rank, write
+from teaching.grade._scoring import Entry
+from teaching.grade._submissions import Ungradable, code_of, find, name_of
+from tools.notebooks import ROOT
+
+CODE = "def strategy(model, X_pool, state):\n    pass"
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": [cell]} for cell in cells]})
+
+
+def hand_in(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def test_each_student_is_found_once(tmp_path):
+    names = ["007/a.py", "Jose\u0301.PY", "ana.ipynb", "ana.pdf", "ana.py", "bo.zip", "cy.py.txt"]
+    hand_in(tmp_path, dict.fromkeys([*names, "._ana.py", "__MACOSX/ana.py", ".DS_Store"], ""))
+    found, skipped = find(tmp_path)
+    assert set(map(name_of, found)) == {"007/", "José.PY", "ana.py", "bo.zip"}
+    assert [path.name for path in skipped] == ["ana.ipynb", "ana.pdf", "cy.py.txt"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"work/strategy (1).py": CODE, "plots.py": "", "work/._strategy.py": "", "a.ipynb": ""},
+        {"idea.py": "%%writefile strategy.py\n" + CODE},
+        {"a.ipynb": notebook("!pip list", "%%writefile strategy.py\n" + CODE, "strategy = 1")},
+        {"a.ipynb": notebook("strategy = 1", CODE, "input()"), ".ipynb_checkpoints/a.ipynb": ""},
+        {"renamed notebook.py": notebook(CODE)},
+    ],
+)
+def test_the_code_is_found(tmp_path, files):
+    hand_in(tmp_path, files)
+    assert code_of(tmp_path).strip() == CODE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_from_windows_editors_are_read(tmp_path, encoding):
+    (tmp_path / "a.py").write_bytes("# Zoë\r\nanswer = 42\r\n".encode(encoding))
+    variables = {}
+    exec(code_of(tmp_path / "a.py"), variables)
+    assert variables["answer"] == 42
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"memo.pdf": ""}, "No .py"),
+        ({"strategy.py": "", "strategy (1).py": ""}, "Several files"),
+        ({"all.zip": ""}, "unpack"),
+        ({"a.ipynb": "<html>"}, "Could not read"),
+        ({"a.ipynb": "[]"}, "Could not read"),
+        ({"a.ipynb": notebook("x = 1")}, "No cell"),
+    ],
+)
+def test_a_submission_without_clear_code_has_a_reason(tmp_path, files, reason):
+    hand_in(tmp_path, files)
+    with pytest.raises(Ungradable, match=reason):
+        code_of(tmp_path)
+
+
+LUCK = np.array([0.2, 0.5, 0.3, 0.4])
+WOBBLE = np.array([0.01, -0.01, 0.01, -0.01])
+RANDOM = Entry("random", "baseline", list(LUCK))
+
+
+def test_differences_within_the_noise_are_ties_and_intervals_are_paired():
+    gains = {"a": 0.1 + WOBBLE, "b": 0.099 - WOBBLE, "c": 0.05, "d": 0.001 + WOBBLE}
+    entries = [Entry(name, "student", list(LUCK + gain)) for name, gain in gains.items()]
+    table = rank([RANDOM, *entries[::-1]]).set_index("name")
+    assert table["rank"].to_dict() == {"a": 1, "b": 1, "c": 3, "d": 4, "random": 4}
+    assert table["tied"].tolist() == ["yes", "yes", "no", "yes", "yes"]
+    assert table["beats_random"].tolist() == ["yes", "yes", "yes", "no", "no"]
+    expected = [
+        *stats.ttest_1samp(entries[0].scores, 0).confidence_interval(),
+        *stats.ttest_rel(entries[0].scores, LUCK).confidence_interval(),
+    ]
+    assert table.loc["a", ["low", "high", "gain_low", "gain_high"]].tolist() == pytest.approx(
+        expected
+    )
+
+
+def test_names_stay_text_and_no_file_is_overwritten(tmp_path):
+    formulas, plain = ["=1+1.py", "+1.py", "-1/", "@a.py", " =1.py"], ["007.py", '李, "Li".py']
+    table = rank([RANDOM, *(Entry(name, "student", reason="No") for name in formulas + plain)])
+    write(table, tmp_path / "grades.csv")
+    names = set(pd.read_csv(tmp_path / "grades.csv")["name"])
+    assert names == {"random", *plain, *(f"'{name}" for name in formulas)}
+    assert (tmp_path / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbfrank,")
+    with pytest.raises(FileExistsError):
+        write(table, tmp_path / "grades.csv")
+
+
+def test_the_guide_explains_every_column():
+    guide = (ROOT / "teaching" / "grading.md").read_text(encoding="utf-8")
+    assert [column for column in COLUMNS if f"`{column}`" not in guide] == []

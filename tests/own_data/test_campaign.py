@@ -150,6 +150,10 @@ def test_a_doubtful_column_is_reported(table, cells, message, width):
         assert pool_of(table.assign(z=cells * 50)).shape[1] == width
 
 
+def test_a_duration_is_a_number(table):
+    assert np.allclose(pool_of(table.assign(x=pd.to_timedelta(X, "D"))), pool_of(table), atol=1e-4)
+
+
 def test_thousands_of_categories_take_little_memory(table):
     large = table.reindex(range(20_000)).assign(id=range(20_000))
     large["town"] = [f"town {row % 5000}" for row in range(20_000)]

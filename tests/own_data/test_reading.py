@@ -66,7 +66,9 @@ def test_forms_of_csv(read, form):
     assert as_rows(read(FORMS[form])) == ROWS
 
 
-@pytest.mark.parametrize("title", ["Customers\n\n", "Customers, May;;;\n", "sep=;\n"])
+@pytest.mark.parametrize(
+    "title", ["Customers\n\n", "Customers, May\n", "Customers, May;;;\n", "sep=;\n"]
+)
 def test_a_title_is_skipped_aloud(read, title):
     with pytest.warns(UserWarning, match="skipped the title"):
         assert as_rows(read(title + EUROPEAN)) == ROWS

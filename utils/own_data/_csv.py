@@ -67,7 +67,9 @@ def _separator_of(start: str) -> str:
         raise ValueError("The file is not text, or is UTF-16 without its mark. Pass encoding=.")
     # Quoted text, titles and empty rows would only mislead the sniffer.
     lines = re.split(r"[\r\n]+", re.sub(r"^sep=.|\"[^\"]*\"|'", "", start))
-    sample = [line for line in lines if set(line) & set(_SEPARATORS)][:100]
+    marks = [sum(map(line.count, _SEPARATORS)) for line in lines[:100]]
+    fewest = np.median([count for count in marks if count] or [0]) / 2
+    sample = [line for line, count in zip(lines, marks, strict=False) if count > fewest]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:

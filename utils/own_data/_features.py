@@ -70,6 +70,8 @@ def _feature(column: pd.Series) -> np.ndarray | str:
         return "empty"
     if column.dtype.kind == "M":
         return _seconds(column)
+    if column.dtype.kind == "m":
+        return column.dt.total_seconds().to_numpy()
     if column.dtype.kind in "biuf":
         return _finite(column.to_numpy(dtype=float, na_value=np.nan), column.name)
 

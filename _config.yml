@@ -35,12 +35,15 @@ sphinx:
     include_patterns: ["chapters/*", "teaching/*", "docs/*", "datasets/README.md"]
     myst_heading_anchors: 3
     nb_merge_streams: true  # a progress bar rewrites its line many times
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     default_role: py:obj
     autodoc_member_order: alphabetical
     autodoc_typehints: none
     napoleon_use_ivar: true
     napoleon_use_rtype: false
     toc_object_entries_show_parents: hide
+    html_context: {default_mode: auto}
     html_use_index: false
     html_domain_indices: false
     html_theme_options:

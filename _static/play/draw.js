@@ -29,9 +29,9 @@ const Draw = (() => {
   }
 
   // Drawn at the size that it has on the screen, so that its text stays legible on a phone.
-  function chart(svg, { xTicks, yTicks, xLabel, yFormat = String }) {
+  function chart(svg, { xTicks, yTicks, xLabel, yLabel, yFormat = String }) {
     const { width, height } = svg.getBoundingClientRect();
-    const [left, right, top, bottom] = [54, width - 20, 14, height - 44];
+    const [left, right, top, bottom] = [yLabel ? 66 : 48, width - 20, 14, height - 44];
     const scale = (ticks, from, to) => (v) => from + ((to - from) * (v - ticks[0])) / (ticks.at(-1) - ticks[0]);
     const [x, y] = [scale(xTicks, left, right), scale(yTicks, bottom, top)];
     svg.replaceChildren();
@@ -41,6 +41,7 @@ const Draw = (() => {
     }
     for (const tick of xTicks) add(svg, "text", { x: x(tick), y: bottom + 18, "text-anchor": "middle" }, tick);
     add(svg, "text", { x: (left + right) / 2, y: bottom + 36, "text-anchor": "middle" }, xLabel);
+    add(svg, "text", { transform: `translate(18,${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, yLabel);
     return {
       x, y, top, bottom,
       valueAt: (pixel) => xTicks[0] + ((pixel - left) / (right - left)) * (xTicks.at(-1) - xTicks[0]),

@@ -43,7 +43,8 @@
     const stops = Array.from({ length: 101 }, (_, i) => (i * slider().max) / 100);
     const curves = chosen().map((name) => [name, stops.map((stop) => [stop, average(name, stop, metric)])]);
     const heights = curves.flatMap(([, points]) => points.map(([, v]) => v)).filter(Number.isFinite);
-    chart = Draw.chart(svg, { ...AXES[rule()], yTicks: ticksAround(heights) });
+    const yLabel = field("metric").selectedOptions[0].text;
+    chart = Draw.chart(svg, { ...AXES[rule()], yLabel, yTicks: ticksAround(heights) });
     Draw.add(svg, "path", { d: `M${chart.x(cut)},${chart.top}V${chart.bottom}`, stroke: "black", "stroke-width": 1.5 });
     Draw.add(svg, "rect", { x: chart.x(cut) - 14, y: 2, width: 28, height: 17, rx: 8, fill: "black" });
     Draw.add(svg, "path", { d: `M${chart.x(cut) - 3},6v9l-6,-4.5zm6,0v9l6,-4.5z`, fill: "white" });
@@ -112,18 +113,20 @@
     draw();
   }
 
+  function preset(metric, name, cut) {
+    field("metric").value = metric;
+    set(name, cut);
+  }
+
   const drag = (event) => set(rule(), chart.valueAt(event.clientX - part("curves").getBoundingClientRect().left));
 
   for (const name of Object.keys(PREDICTIONS)) Draw.key(part(`${name}-key`), STYLES.methods[name]);
   Object.values(PREDICTIONS.random)[0].forEach((_, seed) => field("seed").add(new Option(`Seed ${seed}`, seed)));
   root.addEventListener("input", draw);
   root.addEventListener("submit", (event) => event.preventDefault());
-  part("half").addEventListener("click", () => set("threshold", 0.5));
-  part("equal").addEventListener("click", () => set("calls", 240));
-  part("costs").addEventListener("click", () => {
-    field("metric").value = "profit";
-    set("threshold", 1 / field("value").value);
-  });
+  part("half").addEventListener("click", () => preset("f1", "threshold", 0.5));
+  part("equal").addEventListener("click", () => preset("f1", "calls", 240));
+  part("costs").addEventListener("click", () => preset("profit", "threshold", 1 / field("value").value));
   part("curves").addEventListener("pointerdown", (event) => {
     part("curves").setPointerCapture(event.pointerId);
     if (event.pointerType === "mouse") drag(event); // a finger may only be scrolling past

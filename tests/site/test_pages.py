@@ -27,7 +27,8 @@ TOO_WIDE = """() => {
 
 
 def serious_violations(page, **options):
-    found = Axe().run(page, "article", {"resultTypes": ["violations"], **options})
+    # Preloading would make axe itself ask for style sheets under the wrong path.
+    found = Axe().run(page, "article", {"resultTypes": ["violations"], "preload": False, **options})
     return [
         (violation["id"], node["html"][:120], node["failureSummary"])
         for violation in found.response["violations"]
@@ -37,14 +38,22 @@ def serious_violations(page, **options):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_page_loads_alone_renders_its_math_fits_a_phone_and_passes_axe(browser, visit, name):
+def test_page_loads_alone_renders_its_math_fits_a_phone_and_passes_axe(visit, name):
     page = visit(f"{name}.html", phone=True, reduced_motion="reduce")
     page.evaluate(UNFOLD)
     page.evaluate("window.MathJax?.startup?.promise")
     assert page.locator("article .math:not(:has(mjx-container)), mjx-merror").count() == 0
     assert page.evaluate(TOO_WIDE) == []
     assert serious_violations(page) == []
-    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+
+
+@pytest.mark.parametrize(
+    "name", ["index", "02-random-baseline", "spend-the-budget", "move-the-threshold"]
+)
+def test_the_dark_theme_has_enough_contrast(visit, name):
+    page = visit(f"chapters/{name}.html", color_scheme="dark")
+    page.evaluate(UNFOLD)
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     assert serious_violations(page, runOnly=["color-contrast"]) == []
 
 

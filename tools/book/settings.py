@@ -11,8 +11,8 @@ from sphinx.environment import BuildEnvironment
 def configure(app: Sphinx, config: Config) -> None:
     if os.environ.get("LABELING_BUDGET_STORED_OUTPUTS") == "1":
         config.nb_execution_mode = "off"
-    # Jupyter Book puts every script in _static on every page. Our pages load their own.
-    config.html_js_files = []
+    # Jupyter Book puts every script in _static on every page. The games load their own.
+    config.html_js_files = ["site.js"]
 
 
 def every_page(app: Sphinx, env: BuildEnvironment, *changes: Any) -> set[str]:

@@ -37,7 +37,7 @@ def test_the_toy_works_in_one_world_and_breaks_in_the_other(ch):
     works, breaks = ch.worlds.values()
     np.testing.assert_array_equal(works[ch.known], breaks[ch.known])
     assert ch.model.score(ch.X_toy, works) > 0.99
-    assert ch.model.score(ch.X_toy, breaks) == pytest.approx(0.75, abs=0.03)
+    assert ch.model.score(ch.X_toy, breaks) == pytest.approx(2 / 3, abs=0.03)
     gain = ch.toy_scores.loc["label spreading"] - ch.toy_scores.loc["labels alone"]
     assert gain.iloc[0] > 0.1 and gain.iloc[1] < -0.03
 

@@ -34,7 +34,6 @@ sphinx:
     language: en
     include_patterns: ["chapters/*", "teaching/*", "docs/*", "datasets/README.md"]
     myst_heading_anchors: 3
-    nb_merge_streams: true  # a progress bar rewrites its line many times
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     default_role: py:obj

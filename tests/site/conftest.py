@@ -29,14 +29,14 @@ class Pages(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="session")
 def build_book():
-    """Build a book from its stored outputs, and return the finished process."""
+    """Build a book, by default from its stored outputs, and return the finished process."""
 
-    def build(source, output):
+    def build(source, output, stored="1"):
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
         return subprocess.run(
             [*command, source, "--path-output", output],
             cwd=source,
-            env=os.environ | {"LABELING_BUDGET_STORED_OUTPUTS": "1"},
+            env=os.environ | {"LABELING_BUDGET_STORED_OUTPUTS": stored},
             capture_output=True,
             text=True,
         )

@@ -95,11 +95,11 @@ def test_no_internal_link_is_broken(site, documents):
     for path, soup in documents.items():
         for tag in soup.select("[href], [src]"):
             link = urlsplit(tag.get("href", tag.get("src")))
+            if link.scheme:
+                continue
             target = (path.parent / unquote(link.path)).resolve() if link.path else path
             found = target.is_relative_to(site) and target.is_file()
-            if not link.scheme and not (
-                found and unquote(link.fragment) in {"", *ids.get(target, ())}
-            ):
+            if not found or unquote(link.fragment) not in {"", *ids.get(target, ())}:
                 broken.append((path.name, link.geturl()))
     assert broken == []
 

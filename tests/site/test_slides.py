@@ -10,15 +10,17 @@ from tools.notebooks import CHAPTERS, ROOT, figures, read
 
 FAULTS = """() => Reveal.getSlides().flatMap(slide => {
     Reveal.slide(Reveal.getIndices(slide).h, Reveal.getIndices(slide).v);
-    const parts = [...slide.querySelectorAll(':not(aside, aside *, mjx-assistive-mml, mjx-assistive-mml *, svg *)')];
+    const unseen = 'aside, aside *, mjx-assistive-mml, mjx-assistive-mml *, svg *';
+    const parts = [...slide.querySelectorAll(`:not(${unseen})`)];
     const box = e => e.getBoundingClientRect();
     const faults = {
         'overflows': parts.some(e => box(e).bottom > 1040 || box(e).right > 1850 || box(e).top < 0),
-        'has a line of code cut off': parts.some(e => e.matches('pre code') && e.scrollWidth > e.clientWidth),
-        'leaves its figure too little room': parts.some(e => e.matches('img') && box(e).height < 500),
-        'has raw math': slide.querySelector('.math:not(:has(svg)), [data-mjx-error]'),
+        'code cut off': parts.some(e => e.matches('pre code') && e.scrollWidth > e.clientWidth),
+        'figure too small': parts.some(e => e.matches('img') && box(e).height < 500),
+        'raw math': slide.querySelector('.math:not(:has(svg)), [data-mjx-error]'),
     };
-    return Object.keys(faults).filter(f => faults[f]).map(f => `${slide.firstElementChild.textContent}: ${f}`);
+    const heading = slide.firstElementChild.textContent;
+    return Object.keys(faults).filter(name => faults[name]).map(name => `${heading}: ${name}`);
 })"""
 
 

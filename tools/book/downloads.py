@@ -1,5 +1,6 @@
 """What the site offers to take away: the notebooks, the wheel, and all of it as one zip."""
 
+import re
 import shutil
 from html import escape
 from pathlib import Path
@@ -49,6 +50,12 @@ def collect(app: Sphinx) -> None:
         shutil.copy(path, folder)
 
 
+def for_a_disk(page: bytes) -> bytes:
+    # A browser refuses to preload a font from a disk, and the zip cannot hold itself.
+    page = re.sub(rb'<link rel="preload" as="font"[^>]*>', b"", page)
+    return page.replace(f'"../downloads/{ARCHIVE}"'.encode(), b'"../"')
+
+
 def pack(app: Sphinx, error: Exception | None) -> None:
     if error:
         return
@@ -56,8 +63,8 @@ def pack(app: Sphinx, error: Exception | None) -> None:
     with ZipFile(app.outdir / "downloads" / ARCHIVE, "w", ZIP_DEFLATED) as archive:
         for path in files:
             content = path.read_bytes()
-            if path.suffix == ".html":  # the zip cannot hold itself: link to its unpacked folder
-                content = content.replace(f'"../downloads/{ARCHIVE}"'.encode(), b'"../"')
+            if path.suffix == ".html":
+                content = for_a_disk(content)
             name = f"labeling-budget/{path.relative_to(app.outdir).as_posix()}"
             archive.writestr(name, content)
 

@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from nbclient import NotebookClient
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
@@ -11,6 +12,8 @@ from sphinx.environment import BuildEnvironment
 def configure(app: Sphinx, config: Config) -> None:
     if os.environ.get("LABELING_BUDGET_STORED_OUTPUTS") == "1":
         config.nb_execution_mode = "off"
+    # MyST-NB's own nb_merge_streams would print each state of a progress bar on a new line.
+    NotebookClient.coalesce_streams = True  # type: ignore[assignment]
     # Jupyter Book puts every script in _static on every page. The games load their own.
     config.html_js_files = ["site.js"]
 

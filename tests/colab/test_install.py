@@ -97,3 +97,15 @@ def test_it_notices_a_readers_own_utils(tmp_path):
     with pytest.raises(CellExecutionError) as failure:
         run_cell(tmp_path)
     assert "utils.py" in failure.value.evalue and "Rename it" in failure.value.evalue
+
+
+def test_the_assignment_starter_runs_alone(tmp_path):
+    shutil.copy(WHEEL, tmp_path)
+    starter = notebooks.read(notebooks.ROOT / "teaching" / "assignment-starter.ipynb")
+    set_up = notebooks.tagged(starter, "setup")[0]
+    set_up.source = set_up.source.replace(RECORDED, 'REPOSITORY = ""')
+    outputs = [
+        o for cell in notebooks.execute(starter, tmp_path).cells for o in cell.get("outputs", [])
+    ]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    assert "def strategy(" in (tmp_path / "strategy.py").read_text(encoding="utf-8")

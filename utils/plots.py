@@ -24,7 +24,9 @@ _STYLES = {  # Okabe and Ito's palette and Paul Tol's, which color-blind readers
     "committee": ("#0072B2", "^", "-."),
     "self-training": ("#56B4E9", "v", ":"),
     "label spreading": ("#CC79A7", "D", ":"),
+    "margin + spreading": ("#8C613C", "<", ":"),
     "stochastic": ("#009E73", "P", "-"),
+    "recommended": ("#009E73", "P", "-"),
     "diverse": ("#999933", "X", "-."),
     "greedy": ("#882255", "*", ":"),
 }

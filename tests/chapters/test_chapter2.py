@@ -14,6 +14,7 @@ MISTAKES = {
     "2.2": [("[:, 1]", "[:, 0]", "wrong class"), ("average_precision_", "roc_auc_", "ROC AUC")],
     "2.3": [
         ("max(pair) >= factor * min(pair)", "pair[0] >= factor * pair[1]", "Either member"),
+        ("for pair in pairs])", "for pair in pairs]) / 2", "each pair once"),
         ('"b"', '"a"', "reading is not"),
     ],
 }
@@ -42,7 +43,7 @@ def test_accuracy_misleads(ch):
 
 def test_the_published_draw_is_unlucky(ch):
     f1, precision = ch.draws["f1"], ch.draws["average_precision"]
-    assert f1.max() > 3 * f1.min()
+    assert f1.max() > 5 * f1.min()
     assert (f1 < ch.f1).mean() <= 0.1
     assert (ch.draws["positives"] > ch.answers.sum()).mean() > 0.5
     assert precision.std() / precision.mean() < f1.std() / f1.mean() / 2

@@ -8,6 +8,11 @@ MISTAKES = {
     "4.1": [
         ("-scores[left]", "scores[left]", "wrong way"),
         ("np.setdiff1d(np.arange(len(scores)), bought)", "np.arange(len(scores))", "already"),
+        (
+            'left[np.argsort(-scores[left], kind="stable")[:size]]',
+            'np.argsort(-scores * np.isin(range(len(scores)), left), kind="stable")[:size]',
+            "may score 0",
+        ),
     ],
     "4.2": [("log2(", "log(", "nats"), ("log2(safe)", "log2(p)", "NaN"), ("-(p", "(p", "sign")],
     "4.3": [("-scores", "scores", "wrong way"), ('"b"', '"a"', "reading is not")],

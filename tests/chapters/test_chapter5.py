@@ -54,6 +54,8 @@ def test_three_votes_tie(ch):
     values = [len(np.unique(bits.round(9))) for bits in ch.rankings.values()]
     assert values[0] == 2 and 8 < values[1] < 15 and values[2] > 1000
     assert np.count_nonzero(ch.hard_scores) > 150
+    forest, boosting, svm = ch.bank_votes.sum(axis=0)
+    assert svm < 10 and min(forest, boosting) > 50
 
 
 def test_the_committee_on_the_bank(ch):

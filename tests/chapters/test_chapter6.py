@@ -4,6 +4,7 @@ MISTAKES = {
     "6.1": [(" / np.sqrt(len(new))", "", "single gains"), (", ddof=1", "", "n - 1")],
     "6.2": [
         ("spent[-1] - ", "", "money spent"),
+        ("spent[-1] - ", "500 - ", "not always 500"),
         ('"not reached"', "spent[-1] - spent[0]", "No round qualified"),
     ],
     "6.3": [
@@ -46,6 +47,8 @@ def test_the_f1_lead_is_real_and_mostly_the_threshold(ch, mean):
         assert ch.gains["f1"].loc[name, "low"] > 0
         assert ch.gains["f1_equal_calls"].loc[name, "mean"] < ch.gains["f1"].loc[name, "mean"] / 3
         assert 0.01 < ch.gains["average_precision"].loc[name, "mean"] < 0.06
+    low = ch.gains["average_precision"]["low"]
+    assert low["committee"] > 0 and abs(low["uncertainty"]) < 0.01
     assert mean.loc["random", "f1_equal_calls"] > mean["f1"].max()
     assert -0.04 < ch.gains["roc_auc"].loc["uncertainty", "mean"] < 0
 
@@ -81,8 +84,10 @@ def test_the_savings(ch):
     dollars = ch.savings["saving"].str.extract(r"(\d+)")[0].astype(float)["uncertainty"]
     assert dollars["f1"] > 200 and 100 < dollars["average_precision"] < dollars["f1"]
     assert ch.savings.loc[("uncertainty", "roc_auc"), "saving"] == "not reached"
+    assert ch.savings.loc[("committee", "f1_equal_calls"), "saving"].startswith("USD")
+    assert ch.savings.loc[("uncertainty", "average_precision"), "low"].startswith("USD")
     smoother = ch.savings.loc["uncertainty, smoother forest"]
-    assert smoother.loc["average_precision", "at worst"] == "not reached"
+    assert smoother.loc["average_precision", "low"] == "not reached"
 
 
 def test_one_seed_can_show_a_win_or_a_loss(ch):

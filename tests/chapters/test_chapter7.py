@@ -56,12 +56,19 @@ def test_why_it_wins(ch):
     assert 0.7 < wide / lottery < 1.4 and max(narrow, anyone) < 0.75 * wide
 
 
+def test_the_winners_call_the_upper_middle_of_the_list(ch):
+    share = ((ch.places > 3) & (ch.places < 40)).mean()
+    assert share[["wide shortlist", "stochastic"]].min() > 0.5
+    assert share.drop(["wide shortlist", "stochastic"]).max() < 0.5
+    assert ch.places["uncertainty"].median() < 3 and ch.places["random"].median() > 40
+
+
 def test_the_two_goals(ch):
     found = ch.found.mean()
-    assert found["stochastic"] / found["random"] == pytest.approx(2, abs=0.3)
     assert found.idxmax() == "greedy"
     assert ch.totals.idxmax().iloc[[0, -1]].tolist() == ["greedy", "stochastic"]
     assert ch.totals.loc["random"].iloc[0] < 0
+    assert ch.totals.iloc[:, -1].nlargest(2).index.tolist() == ["stochastic", "random"]
 
 
 def test_the_profit_curve(ch):
@@ -69,12 +76,14 @@ def test_the_profit_curve(ch):
     assert best.iloc[-1] > 3 * ch.by_half[-1] and ch.everyone[-1] > 0.85 * best.iloc[-1]
     assert (ch.by_cost.loc["uncertainty", [6, 8]] < 0.75 * ch.by_cost.loc["random", [6, 8]]).all()
     excess = ch.mean_probability - ch.campaigns[0]["random"]["y"].mean()
-    assert excess["uncertainty"] > 0.025 and abs(excess["stochastic"]) < 0.015
+    assert excess[["uncertainty", "diverse", "greedy"]].min() > 0.025
+    assert abs(excess["stochastic"]) < 0.015
 
 
 def test_the_stopping_rule(ch):
     saved, lost = ch.trade["mean"]
     assert saved / 2000 == pytest.approx(2 / 3, abs=0.05) and 0.015 < lost < 0.045
+    assert ch.stops["spent"].mean() > 500 and (500 - ch.stops["spent"]).clip(lower=0).mean() < 25
 
     def spent(bar):
         def stop(fitted, X_pool):

@@ -11,6 +11,7 @@ MISTAKES = {
     ],
     "8.2": [
         ("integers(1, 10", "integers(0, 10", "equal the true"),
+        ("integers(1, 10", "integers(1, 2", "any of the nine"),
         ('"b"', '"a"', "reading is not"),
     ],
     "8.3": [
@@ -35,7 +36,7 @@ def after_solution(ch, index):
 
 def test_active_learning_is_the_safe_bet(ch):
     for name, gain in ch.gains.items():
-        margin, stochastic = gain.loc[["margin", "stochastic"], "mean"]
+        margin, stochastic = gain.loc[["margin", "recommended"], "mean"]
         assert 0 < margin < 0.06 and 0 < stochastic < 0.06
         assert name == "bank" or margin > stochastic - 0.005
 
@@ -44,6 +45,8 @@ def test_semi_supervised_learning_is_the_risky_bet(ch):
     both = ["label spreading", "margin + spreading"]
     for name in ("bank", "spambase"):
         assert ch.gains[name].loc[both, "high"].max() < -0.1
+    cancer = ch.scores["breast_cancer"].mean()
+    assert 0.9 < cancer["nearest neighbor"] < cancer["label spreading"] < cancer["random"]
     digits = ch.gains["digits"]["mean"]
     assert digits["margin + spreading"] > digits["label spreading"] > digits["margin"]
     assert digits["label spreading"] > digits["nearest neighbor"] + 0.04
@@ -60,6 +63,8 @@ def test_drift(ch):
 def test_the_audit_sample(ch):
     assert (ch.errors["its own 500 rows"] > 0).mean() >= 0.85
     assert ch.errors.mean().iloc[1:].abs().max() < 0.02
+    typical = ch.errors.abs().mean()
+    assert typical["audit of 100"] > typical["its own 500 rows"]
     spread = ch.errors.std()
     assert 0.08 < spread["audit of 100"] < 0.13 and 0.02 < spread["audit of 500"] < 0.05
 

@@ -25,6 +25,7 @@ MISTAKES = {
         ("* value > cost", "> 0.5", "threshold 0.5"),
         ("> cost", "< cost", "lose money"),
         (', "id"]', "]", "whole rows"),
+        (', "id"]', "].index", "`id` column"),
     ],
 }
 
@@ -72,6 +73,7 @@ MY_SETTINGS = """
 MY_FILE, ID, TARGET = "my [1].csv", "id", "state"
 CLASSES, POSITIVE, LEAKS = ["ok", "worn", "broken"], "broken", ["repair"]
 BUDGET, COST, BATCH_SIZE, AUDIT_SIZE = 100, 2, 20, 6
+MODEL, STRATEGY = utils.models.logistic(), utils.strategies.margin
 """
 
 

@@ -52,6 +52,7 @@ def _false_wins(answer: Any) -> None:
         mistakes = [
             (np.triu(wins).sum() / n_pairs, one_way),
             (np.tril(wins).sum() / n_pairs, one_way),
+            (wins.sum() / n_pairs / 2, "Yours is half. Count each pair once, whoever wins it."),
             (wins.sum(), "That is a count. Return a share."),
         ]
         got = tried(function(values, factor))

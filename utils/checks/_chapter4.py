@@ -19,6 +19,8 @@ def _pick_batch(answer: Any) -> None:
         got = np.sort(tried(answer(scores, bought, size)))
         otherwise = "The oracle needs positions in the whole pool."
         expect(got, np.sort(left[order[:size]]), mistakes, otherwise, planted=np.sort(order[:size]))
+    if sorted(answer(np.array([0.4, 0.0, 0.3, 0.2]), np.array([0, 3]), 2)) != [1, 2]:
+        raise Wrong("A row that is left may score 0. It must still come before a bought row.")
 
 
 def _entropy(answer: Any) -> None:

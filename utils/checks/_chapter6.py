@@ -27,6 +27,7 @@ def _money_saved(answer: Any) -> None:
     for goal, first, last in [(0.3, 100, 400), (0.5, 300, 400), (0.05, 50, 400)]:
         mistakes = [
             (first, "That is the money spent. The saving is what is left."),
+            (500 - first, "The budget is not always 500. Take the last value of `spent`."),
             (400 - last, "Take the first round that reaches the goal. Equal counts as reached."),
         ]
         otherwise = "Find the first round that is good enough, and look up its `spent`."

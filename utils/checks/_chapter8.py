@@ -38,6 +38,8 @@ def _mislabel(answer: Any) -> None:
         if abs(wrong - rate) > 0.025:
             cause = " Can a replacement equal the true digit?" if 0.85 < wrong / rate < 1 else ""
             raise Wrong(f"At a rate of {rate}, {wrong:.2f} of your labels are wrong.{cause}")
+        if len(np.unique(got[truth == 0])) < 10:
+            raise Wrong("A digit must be able to turn into any of the nine others.")
     readings = {
         "a": "Compare margin sampling's accuracy at the two rates.",
         "c": "Run both rates. With ten labels a digit, is there room for errors to cancel?",

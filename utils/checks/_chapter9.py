@@ -50,6 +50,7 @@ def _worth_calling(answer: Any) -> None:
         mistakes = [
             (ids[p > 0.5], "That is the threshold 0.5. Yours must follow from value and cost."),
             (ids[p * value < cost], "Those are the calls that lose money."),
+            (np.flatnonzero(p * value > cost), "The right rows, but return their `id` column."),
             (ids[p * value > 1], "A call does not always cost 1. Use `cost`."),
         ]
         if list(got) != list(ids[p * value > cost]):

@@ -28,7 +28,7 @@ from utils import models, strategies
 MODELS = {"Forest": models.forest(seed=0), "Logistic regression": models.logistic()}
 # Model, pool rows, the target as a multiple of the limit, repeats.
 LOOPS = [
-    ("Forest", 8_000, 1.1, 5),
+    ("Forest", 8_000, 1.1, 15),
     ("Logistic regression", 8_000, 1.3, 15),
     ("Logistic regression", 100_000, 1.2, 7),
     ("Logistic regression", 1_000_000, 1.2, 3),

@@ -150,6 +150,13 @@ def test_a_doubtful_column_is_reported(table, cells, message, width):
         assert pool_of(table.assign(z=cells * 50)).shape[1] == width
 
 
+def test_a_category_is_the_same_in_any_case(table):
+    clean = table.assign(job=["admin", "öffentlich"] * 100)
+    typed = table.assign(job=["Admin", "Öffentlich", "ADMIN ", "öffentlich"] * 50)
+    np.testing.assert_array_equal(pool_of(typed), pool_of(clean))
+    assert set(next_batch(typed, target="y")["job"]) == set(typed["job"])
+
+
 def test_a_duration_is_a_number(table):
     assert np.allclose(pool_of(table.assign(x=pd.to_timedelta(X, "D"))), pool_of(table), atol=1e-4)
 

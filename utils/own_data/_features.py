@@ -79,10 +79,10 @@ def _feature(column: pd.Series) -> np.ndarray | str:
     for parse in (_numbers_in, _dates_in):
         if (values := parse(texts, column.name)) is not None:
             return values[codes]
-    filled = texts != ""
-    if filled.sum() > max(5, filled[codes].sum() / 2):
+    levels, names = pd.factorize(pd.Series(texts).str.casefold(), sort=True)
+    if (names != "").sum() > max(5, (texts != "")[codes].sum() / 2):
         return "free text"
-    return pd.factorize(texts, sort=True)[0][codes]
+    return levels[codes]
 
 
 def _numbers_in(texts: np.ndarray, name: Any) -> np.ndarray | None:

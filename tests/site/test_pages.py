@@ -14,6 +14,17 @@ TOC = yaml.safe_load((ROOT / "_toc.yml").read_text())
 PAGES = [TOC["root"], *(page["file"] for part in TOC["parts"] for page in part["chapters"])]
 UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
 
+# Colors and sizes are final only once math, fonts and fades are done. The frames let observers run.
+SETTLE = """async () => {
+    await window.MathJax?.startup?.promise;
+    await document.fonts.ready;
+    do {
+        await Promise.allSettled(document.getAnimations().map(animation => animation.finished));
+        await new Promise(requestAnimationFrame);
+        await new Promise(requestAnimationFrame);
+    } while (document.getAnimations().some(animation => animation.playState === 'running'));
+}"""
+
 # Whatever sticks out must lie in a box of its own that scrolls.
 TOO_WIDE = """() => {
     const article = document.querySelector('article');
@@ -27,6 +38,7 @@ TOO_WIDE = """() => {
 
 
 def serious_violations(page, **options):
+    page.evaluate(SETTLE)
     # Preloading would make axe itself ask for style sheets under the wrong path.
     found = Axe().run(page, "article", {"resultTypes": ["violations"], "preload": False, **options})
     return [
@@ -41,7 +53,7 @@ def serious_violations(page, **options):
 def test_page_loads_alone_renders_its_math_fits_a_phone_and_passes_axe(visit, name):
     page = visit(f"{name}.html", phone=True, reduced_motion="reduce")
     page.evaluate(UNFOLD)
-    page.evaluate("window.MathJax?.startup?.promise")
+    page.evaluate(SETTLE)
     assert page.locator("article .math:not(:has(mjx-container)), mjx-merror").count() == 0
     assert page.evaluate(TOO_WIDE) == []
     assert serious_violations(page) == []
@@ -55,6 +67,25 @@ def test_the_dark_theme_has_enough_contrast(visit, name):
     page.evaluate(UNFOLD)
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
     assert serious_violations(page, runOnly=["color-contrast"]) == []
+
+
+@pytest.mark.parametrize(("color", "expected"), [("black", set()), ("silver", {"color-contrast"})])
+def test_contrast_is_judged_after_a_fade(visit, color, expected):
+    page = visit("docs/references.html")
+    page.locator("article").evaluate(
+        """(article, color) => {
+            article.innerHTML = `<p style="color: ${color}">Fading in</p>`;
+            article.firstChild.animate({opacity: [0.2, 0.3]}, 3000);
+        }""",
+        color,
+    )
+    assert {rule for rule, *_ in serious_violations(page)} == expected
+
+
+@pytest.mark.parametrize(("motion", "fades"), [("no-preference", True), ("reduce", False)])
+def test_folds_fade_in_unless_the_reader_asks_for_less_motion(visit, motion, fades):
+    page = visit("chapters/01-budget-and-data.html", reduced_motion=motion)
+    assert page.evaluate(f"{UNFOLD}; document.getAnimations().length > 0") == fades
 
 
 def test_the_root_leads_to_the_landing_page(visit):

@@ -40,6 +40,11 @@ def test_the_scores_from_scratch_agree_with_utils(ch):
         np.testing.assert_allclose(ours(model.predict_proba(digits.X_test)), expected)
 
 
+def test_each_call_to_the_middle_halves_the_doubt(ch):
+    sizes = np.array([ch.customers_in_doubt(ch.middle, cut) for cut in range(1000)])
+    assert (np.abs(sizes[:, 1:] - sizes[:, :-1] / 2) <= 1).all()
+
+
 def test_the_toys(ch):
     assert ch.in_doubt["uncertainty"][-1] == 0 and ch.in_doubt["random"][-1] > 100
     assert ch.three_classes.idxmax().tolist() == [1, 0, 1]

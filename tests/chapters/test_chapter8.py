@@ -39,6 +39,7 @@ def test_active_learning_is_the_safe_bet(ch):
         margin, stochastic = gain.loc[["margin", "recommended"], "mean"]
         assert 0 < margin < 0.06 and 0 < stochastic < 0.06
         assert name == "bank" or margin > stochastic - 0.005
+    assert ch.gains["bank"].loc["margin", "low"] < 0
 
 
 def test_semi_supervised_learning_is_the_risky_bet(ch):

@@ -155,3 +155,11 @@ def test_the_api_reference_has_every_public_name(site, documents):
         for tag in documents[site / "docs/api.html"].select("[id]")
     }
     assert public - ids == set()
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if name.startswith("chapters/0")])
+def test_printed_lines_show_whole(visit, name):
+    printed = visit(f"{name}.html").locator(".output.stream pre")
+    assert printed.count() > 0
+    cut_off = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
+    assert printed.evaluate_all(cut_off) == []

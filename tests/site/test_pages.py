@@ -120,6 +120,14 @@ def documents(site):
     return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
 
 
+def test_every_page_names_its_icon(site, documents):
+    # Without one, a browser asks the host for /favicon.ico, which lies outside the site.
+    root = BeautifulSoup((site / "index.html").read_bytes(), "html.parser")
+    for path, soup in {site / "index.html": root, **documents}.items():
+        icons = [path.parent / link["href"] for link in soup.select("link[rel~=icon]")]
+        assert icons and all(icon.is_file() for icon in icons), path
+
+
 def test_no_internal_link_is_broken(site, documents):
     ids = {path: {tag["id"] for tag in soup.select("[id]")} for path, soup in documents.items()}
     broken = []

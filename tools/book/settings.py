@@ -23,7 +23,17 @@ def every_page(app: Sphinx, env: BuildEnvironment, *changes: Any) -> set[str]:
     return env.found_docs
 
 
+def write_root(app: Sphinx) -> None:
+    """Jupyter Book's own redirect names no icon, so a browser would ask the host for one."""
+    (app.outdir / "index.html").write_text(
+        f'<link rel="icon" href="{app.config.html_favicon}" />\n'
+        f'<meta http-equiv="Refresh" content="0; url={app.config.root_doc}.html" />\n',
+        encoding="utf-8",
+    )
+
+
 def setup(app: Sphinx) -> None:
     app.keep_going = True  # as --warningiserror --keep-going: report every warning, then fail
     app.connect("config-inited", configure)
+    app.connect("builder-inited", write_root)
     app.connect("env-get-outdated", every_page)

@@ -14,8 +14,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import utils
 from benchmarks import share_coverage
 from benchmarks.report import publish
-from utils.own_data import _audit_intervals
-from utils.own_data.report import safe_threshold
+from labeling_campaign.report import _audit_intervals
+from labeling_campaign.report._report import safe_threshold
 
 REPEATS = 500
 SIZES = np.arange(100, 1001, 100)

@@ -20,6 +20,7 @@ import pandas as pd
 
 import utils
 from benchmarks.report import publish
+from labeling_campaign import Campaign, final_model, read_table, write_table
 
 SEEDS, BUDGET = range(2000, 2003), 500
 
@@ -40,8 +41,8 @@ def dataset(name: str) -> tuple[pd.DataFrame, pd.DataFrame, Callable]:
 
 def by_campaign(pool: pd.DataFrame, embed: Callable | None, seed: int) -> Any:
     with TemporaryDirectory() as folder:
-        utils.write_table(pool[["id", "text"]], path := Path(folder, "messages.xlsx"))
-        campaign = utils.Campaign(
+        write_table(pool[["id", "text"]], path := Path(folder, "messages.xlsx"))
+        campaign = Campaign(
             path,
             target="label",
             classes=sorted(set(pool["truth"])),
@@ -53,9 +54,9 @@ def by_campaign(pool: pd.DataFrame, embed: Callable | None, seed: int) -> Any:
             verbose=False,
         )
         while paths := campaign.send():
-            batch = utils.read_table(paths[0])
+            batch = read_table(paths[0])
             batch["label"] = batch["id"].map(pool["truth"])
-            utils.write_table(batch, paths[0], overwrite=True)
+            write_table(batch, paths[0], overwrite=True)
             campaign.collect()
         return campaign.model()
 
@@ -65,7 +66,7 @@ def by_chance(pool: pd.DataFrame, embed: Callable | None, seed: int) -> Any:
     table = pool.assign(truth=pool["truth"].sample(BUDGET, random_state=seed))
     model = embed and utils.models.text_logistic()
     classes = sorted(set(pool["truth"]))
-    return utils.final_model(
+    return final_model(
         table, target="truth", classes=classes, text="text", embed=embed, model=model
     )
 
@@ -91,14 +92,14 @@ def write_messages(path: Path, n_rows: int, n_labels: int) -> None:
     """Banking77's messages, each made different by a number."""
     table = dataset("banking77")[0].sample(n_rows, replace=True, random_state=0, ignore_index=True)
     table["id"], table["text"] = table.index, table["text"] + table.index.map(" (ticket {})".format)
-    utils.write_table(table.assign(truth=table["truth"][:n_labels]), path, overwrite=True)
+    write_table(table.assign(truth=table["truth"][:n_labels]), path, overwrite=True)
 
 
 def to_next_batch(path: Path) -> dict[str, str]:
     classes = sorted(set(utils.load_dataset("banking77")["intent"]))
     start = time.perf_counter()
     options: dict[str, Any] = {"text": "text", "classes": classes, "verbose": False}
-    utils.Campaign(path, target="truth", budget=BUDGET, **options).send()
+    Campaign(path, target="truth", budget=BUDGET, **options).send()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
         1 if sys.platform == "darwin" else 1024
     )

@@ -16,6 +16,7 @@ import pandas as pd
 
 import utils
 from benchmarks.report import publish
+from labeling_campaign import next_batch, read_table
 
 SIZES = (100_000, 1_000_000)
 N_LABELS = 500
@@ -38,9 +39,9 @@ def write_customers(path: Path, n_rows: int) -> None:
 
 def measure(path: Path) -> dict[str, str]:
     start = time.perf_counter()
-    table = utils.read_table(path)
+    table = read_table(path)
     read = time.perf_counter()
-    utils.next_batch(table, target="y", id_column="id", size=50, verbose=False)
+    next_batch(table, target="y", id_column="id", size=50, verbose=False)
     end = time.perf_counter()
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit

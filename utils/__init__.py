@@ -15,10 +15,15 @@ The core is seven short files. Read them in this order:
 The chapters' data, models, scores and plots lie beside them, as do the functions of chapters 10
 to 12: ``typical.py``, ``spreading.py``, ``labelers.py`` and ``shares.py``. A file whose name starts
 with an underscore holds checks and bookkeeping, which you can skip. Two separate things build on
-the core: the campaign tool in ``own_data/``, and the exercises' ``checks/``.
+the core: the exercises' ``checks/``, and the campaign tool, which is the package
+``labeling_campaign``.
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from utils import metrics, models, plots, spreading, strategies
+from utils._validation import TooFewLabels
 from utils._versions import versions
 from utils.comparison import compare, repeat
 from utils.data import bank_problem, load_dataset, load_embeddings
@@ -27,12 +32,6 @@ from utils.labelers import agreement, majority_vote, suspects
 from utils.loop import Run, simulate
 from utils.method import Method
 from utils.oracle import BudgetExceeded, Oracle
-from utils.own_data.batches import next_batch, start_campaign
-from utils.own_data.campaign import Campaign
-from utils.own_data.files import read_table, write_table
-from utils.own_data.merging import merge_labels
-from utils.own_data.report import Report
-from utils.own_data.results import TooFewLabels, audit_score, final_model, rank_unlabeled
 from utils.problem import Problem, make_problem
 from utils.semi_supervised import SemiSupervised
 from utils.shares import estimate_share
@@ -83,3 +82,15 @@ __all__ = [
     "vote_entropy",
     "write_table",
 ]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    # The names in __all__ that are not imported above are the campaign tool's: see own_data.py.
+    if name not in (*__all__, "own_data"):
+        raise AttributeError(f"module 'utils' has no attribute {name!r}")
+    own_data = _importlib.import_module("utils.own_data")
+    return own_data if name == "own_data" else getattr(own_data, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

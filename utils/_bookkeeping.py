@@ -1,12 +1,11 @@
 """What surrounds the loop: its options, its account with the oracle, and its history."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
 from utils._fitting import Round
-from utils._validation import check_count, check_money
+from utils._validation import check_count, check_money, warn
 from utils.method import Method
 from utils.metrics import Scorers, _test_scores
 from utils.oracle import Oracle, _labels_for
@@ -25,10 +24,9 @@ def check_options(
         raise ValueError(f"Rename the metrics {sorted(reserved)}: the results use those names.")
     scored = method.model if method.scored_model is None else method.scored_model
     if _learns_from_unlabeled_rows(scored) and not method.semi_supervised:
-        warnings.warn(
+        warn(
             "This semi-supervised model sees the bought rows only. To give it the unlabeled ones "
-            "too, use Method(..., semi_supervised=True).",
-            stacklevel=3,
+            "too, use Method(..., semi_supervised=True)."
         )
 
 
@@ -55,10 +53,9 @@ def open_account(
 def warn_of_one_class(now: Round, n_labels: int) -> None:
     if now.one_class:
         outcome = "The run ends" if len(now.rows) == n_labels else "Buying at random, for now"
-        warnings.warn(
+        warn(
             f"The first {len(now.rows)} labels hold only one class, {now.labels.tolist()[0]!r}. "
-            f"{outcome} with a model that always predicts it.",
-            stacklevel=3,
+            f"{outcome} with a model that always predicts it."
         )
 
 

@@ -1,4 +1,7 @@
-"""From a table's columns to numbers that a model can learn from."""
+"""From a table's columns to numbers that a model can learn from.
+
+Saved models name this module, its encoder and its readers, so none of them may move.
+"""
 
 import re
 import warnings
@@ -15,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from utils._cells import PLAIN_NUMBER, distinct_texts
-from utils._validation import listed
+from utils._validation import listed, warn
 
 FREE_TEXT = "free text"
 _MOST_LEVELS = 50  # a column's rarer categories share one feature
@@ -106,7 +109,7 @@ def _holds_numbers(texts: np.ndarray, name: Any) -> bool:
     n_numbers = len(texts) - len(words)
     dressed = [w for w in words if _DRESSED_NUMBER.fullmatch(w) and not _DATE.fullmatch(w)]
     if dressed and len(dressed) + n_numbers > 0.8 * len(texts):
-        _warn(
+        warn(
             f"Column {name!r} is taken as text because of cells such as {dressed[0]!r}. If it "
             "holds numbers, save them without units, or pass decimal= to read_table."
         )
@@ -114,9 +117,7 @@ def _holds_numbers(texts: np.ndarray, name: Any) -> bool:
     if len(words) > n_numbers / 3:
         return False
     if words:
-        _warn(
-            f"Column {name!r} holds numbers, so these count as empty: {listed(map(repr, words))}."
-        )
+        warn(f"Column {name!r} holds numbers, so these count as empty: {listed(map(repr, words))}.")
     return True
 
 
@@ -130,13 +131,13 @@ def _date_order(texts: np.ndarray, name: Any) -> str | None:
     fitting = [order for order, count in counts.items() if count == len(dates)]
     if len(fitting) != 1:
         if any(counts.values()):
-            _warn(
+            warn(
                 f"Column {name!r} is taken as text: the order of day and month in dates such as "
                 f"{dates[0]!r} is unclear. Write them as 2024-12-31."
             )
         return None
     if len(words):
-        _warn(f"Column {name!r} holds dates, so these count as empty: {listed(map(repr, words))}.")
+        warn(f"Column {name!r} holds dates, so these count as empty: {listed(map(repr, words))}.")
     return fitting[0]
 
 
@@ -170,7 +171,3 @@ def _dates(texts: np.ndarray, order: str) -> pd.Series:
 def _level_codes(levels: pd.Index, column: pd.Series) -> np.ndarray:
     codes, texts = distinct_texts(column)
     return levels.get_indexer([text.casefold() for text in texts])[codes]
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=6)

@@ -1,20 +1,20 @@
 """Fit a method's models on the rows bought so far."""
 
-import warnings
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import joblib
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.utils import _safe_indexing
 
 from utils import strategies
-from utils._validation import TooFewLabels, explaining_missing_probabilities
+from utils._lazy import lazy
+from utils._validation import TooFewLabels, explaining_missing_probabilities, warn
 from utils.method import Method
 from utils.problem import Problem
 from utils.semi_supervised import SemiSupervised
@@ -31,32 +31,24 @@ class Round:
     rows: np.ndarray
     labels: np.ndarray
     is_first: bool
-    # Not cached_property: on Python 3.11 all rounds would share its lock, and Dask deadlocks.
-    _models: dict[str, Any] = field(default_factory=dict)
 
     @property
     def one_class(self) -> bool:
         return bool((self.labels == self.labels[0]).all())
 
-    @property
+    @lazy
     def model(self) -> Any:
         """The model that is scored."""
-        if "scored" not in self._models:
-            method = self.method
-            model = method.model if method.scored_model is None else method.scored_model
-            self._models["scored"] = self._fitted(model, method.semi_supervised)
-        return self._models["scored"]
+        method = self.method
+        model = method.model if method.scored_model is None else method.scored_model
+        return self._fitted(model, method.semi_supervised)
 
-    @property
+    @lazy
     def chooser(self) -> Any:
         """The model that the strategy consults."""
         if self.method.strategy is strategies.random:
             return None
-        if self.method.scored_model is None:
-            return self.model
-        if "chooser" not in self._models:
-            self._models["chooser"] = self._fitted(self.method.model)
-        return self._models["chooser"]
+        return self.model if self.method.scored_model is None else self._fitted(self.method.model)
 
     @property
     def can_choose(self) -> bool:
@@ -71,7 +63,7 @@ class Round:
         try:
             return fit(model, self.problem.X_pool, self.rows, self.labels, semi_supervised)
         except TooFewLabels as reason:
-            warnings.warn(f"{reason} Until then, chance stands in for the model.", stacklevel=2)
+            warn(f"{reason} Until then, chance stands in for the model.")
             return _stand_in(self.labels, self.problem.classes)
 
 
@@ -99,7 +91,7 @@ def fit(
         if semi_supervised:
             with explaining_missing_probabilities("Semi-supervised learning"):
                 return SemiSupervised(model).fit(X_pool, labels, rows=rows)
-        return clone(model).fit(_take(X_pool, rows), labels)
+        return clone(model).fit(_safe_indexing(X_pool, rows), labels)
     except ValueError as error:
         rarest, folds = np.unique(labels, return_counts=True)[1].min(), _inner_folds(model)
         if rarest < folds:
@@ -119,14 +111,10 @@ def _inner_folds(model: Any) -> int:
 
 def _shared_fit(model: Any, problem: Problem, rows: np.ndarray, labels: np.ndarray) -> Any:
     """Paired methods start with the same forest on the same rows, so one fit serves them all."""
-    key = joblib.hash((model, _take(problem.X_pool, rows), labels))
+    key = joblib.hash((model, _safe_indexing(problem.X_pool, rows), labels))
     if key not in _FIRST_FITS.get(problem, {}):
         _FIRST_FITS[problem] = {key: fit(model, problem.X_pool, rows, labels)}
     return deepcopy(_FIRST_FITS[problem][key])  # a strategy may change what it is handed
-
-
-def _take(X: Any, rows: np.ndarray) -> Any:
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
 
 
 class _StandIn(DummyClassifier):

@@ -1,5 +1,6 @@
-"""Checks on arguments, kept here so that the other modules read like the chapters."""
+"""Checks, errors and warnings, kept here so that the other modules read like the chapters."""
 
+import inspect
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,20 @@ import pandas as pd
 
 class TooFewLabels(ValueError):
     """More answers are needed before this can be computed."""
+
+
+class NoProbabilities(ValueError):
+    """The model has no ``predict_proba``."""
+
+
+def warn(message: str) -> None:
+    """Warn, and name the reader's line that called the course, however deep the cause lies."""
+    frame, depth, outermost = inspect.currentframe(), 1, 1
+    while frame is not None:
+        if str(frame.f_globals.get("__name__")).partition(".")[0] in ("utils", "labeling_campaign"):
+            outermost = depth
+        frame, depth = frame.f_back, depth + 1
+    warnings.warn(message, stacklevel=outermost + 1)  # noqa: TID251
 
 
 def listed(items: Iterable[Any]) -> str:
@@ -87,10 +102,9 @@ def warn_of_assumed_positive(classes: Any, user: str) -> None:
     """Of two classes the second is the positive one. That is only obvious for the likes of yes."""
     _, second = np.asarray(classes, dtype=object)
     if str(second).lower() not in ("1", "1.0", "true", "yes"):
-        warnings.warn(
+        warn(
             f"{user} looks for {second!r}, the last class in sorted order. "
-            "Name the class to look for with positive=.",
-            stacklevel=3,
+            "Name the class to look for with positive=."
         )
 
 
@@ -102,7 +116,7 @@ def explaining_missing_probabilities(user: str) -> Iterator[None]:
     except AttributeError as error:
         if "predict_proba" not in str(error) and "predict_proba" not in str(error.__cause__):
             raise
-        raise ValueError(
+        raise NoProbabilities(
             f"{user} needs probabilities, but the model has no predict_proba. Use a model that has "
             "it; for a committee, use voting='soft' or score another model with scored_model."
         ) from error

@@ -1,16 +1,18 @@
 """Labelers who err: how well they agree, what most of them say, and which labels to doubt."""
 
 import warnings
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import _safe_indexing, indexable
 
-from utils._fitting import seeded
-from utils._validation import as_labels, check_count, explaining_missing_probabilities
+from utils._held_out import held_out_probabilities
+from utils._validation import TooFewLabels, as_labels, check_count, explaining_missing_probabilities
 
 __all__ = ["agreement", "majority_vote", "suspects"]
 
@@ -32,7 +34,9 @@ def agreement(answers: pd.DataFrame) -> float:
     >>> round(agreement(answers), 2)
     0.44
     """
-    counts = _tally(answers)
+    pairs = _given(answers).groupby(["id", "label"], observed=True, sort=False)
+    counts = pairs.size().reset_index(name="count")
+    counts["votes"] = counts.groupby("id", observed=True)["count"].transform("sum")
     counts = counts[counts["votes"] > 1]  # a lone answer has nothing to agree with
     totals = counts.groupby("label", observed=True, sort=False)["count"].sum()
     if len(totals) < 2:
@@ -65,18 +69,26 @@ def majority_vote(answers: pd.DataFrame) -> pd.DataFrame:
     1      a      4   0.75
     2    NaN      2   0.50
     """
-    counts = _tally(answers)
+    given = _given(answers)
+    codes, labels = pd.factorize(given["label"])
     ids = answers.groupby(answers["id"], observed=True).size().index
-    leaders = counts[
-        counts["count"] == counts.groupby("id", observed=True)["count"].transform("max")
-    ]
-    label = leaders.drop_duplicates("id", keep=False).set_index("id")["label"]
+    ballots: list[list[int]] = [[] for _ in ids]
+    for row, code in zip(ids.get_indexer(given["id"]).tolist(), codes.tolist(), strict=True):
+        ballots[row].append(code)
+    elections = [_elect(ballot, nobody=-1) for ballot in ballots]
+    winners, most = np.array(elections, dtype=int).reshape(-1, 2).T
+
+    label = pd.Series(labels[winners[winners >= 0]], index=ids[winners >= 0])
     if len(label) < len(ids) and label.dtype.kind in "biu":
         label = label.convert_dtypes()  # or one tie would turn every 1 into 1.0
-    best = leaders.drop_duplicates("id").set_index("id")
-    votes = best["votes"].reindex(ids, fill_value=0)
-    share = best["count"].reindex(ids) / votes
-    return pd.DataFrame({"label": label.reindex(ids), "votes": votes, "share": share})
+    votes = pd.Series(map(len, ballots), index=ids, dtype=int)
+    return pd.DataFrame({"label": label.reindex(ids), "votes": votes, "share": most / votes})
+
+
+def _elect(votes: Iterable[Any], *, nobody: Any) -> tuple[Any, int]:
+    """The most frequent vote, or ``nobody`` on a tie, and how many votes the leader has."""
+    (leader, most), (_, second), *_ = *Counter(votes).most_common(), (nobody, 0), (nobody, 0)
+    return (leader if most > second else nobody), most
 
 
 def suspects(model: Any, X: Any, y: ArrayLike, *, seed: int = 0) -> np.ndarray:
@@ -97,6 +109,11 @@ def suspects(model: Any, X: Any, y: ArrayLike, *, seed: int = 0) -> np.ndarray:
     seed : int
         Decides the folds and every unset ``random_state``.
 
+    Raises
+    ------
+    TooFewLabels
+        Until two classes have two labels each.
+
     Examples
     --------
     >>> from utils import models
@@ -113,30 +130,31 @@ def suspects(model: Any, X: Any, y: ArrayLike, *, seed: int = 0) -> np.ndarray:
     labels = as_labels(given[labeled], "y")
     _, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if np.count_nonzero(sizes > 1) < 2:
-        raise ValueError("Finding suspects takes two classes with at least two labels each.")
+        raise TooFewLabels("Finding suspects takes two classes with at least two labels each.")
     alone = sizes[codes] == 1
-    rows, codes = labeled[~alone], np.unique(codes[~alone], return_inverse=True)[1]
+    rows, labels = labeled[~alone], labels[~alone]
+    classes, codes = np.unique(labels, return_inverse=True)
 
     with warnings.catch_warnings():
         # Two rows of a class are enough: they never share a fold.
         warnings.filterwarnings("ignore", "The least populated class")
         splitter = StratifiedKFold(min(5, sizes.max()), shuffle=True, random_state=seed)
         folds = list(splitter.split(rows, codes))
+    X = _safe_indexing(X, rows)
     with explaining_missing_probabilities("suspects"):
-        p = cross_val_predict(
-            seeded(model, seed), _safe_indexing(X, rows), codes, cv=folds, method="predict_proba"
-        )
+        try:
+            p = held_out_probabilities(model, X, labels, folds, classes, seed)
+        except ValueError:  # some models, such as XGBoost, take no classes but 0, 1, 2 and so on
+            p = held_out_probabilities(model, X, codes, folds, np.unique(codes), seed)
     belief = p[np.arange(len(rows)), codes]
     return np.concatenate([rows[np.argsort(belief, kind="stable")], labeled[alone]])
 
 
-def _tally(answers: pd.DataFrame) -> pd.DataFrame:
-    """A row for each id and label that it got: their ``count``, and all the id's ``votes``."""
+def _given(answers: pd.DataFrame) -> pd.DataFrame:
+    """The id and the label of each answer that has a label."""
     if not isinstance(answers, pd.DataFrame) or not {"id", "label"} <= set(answers.columns):
         raise ValueError("answers must be a DataFrame with the columns 'id' and 'label'.")
     given = answers[["id", "label"]].dropna(subset="label", ignore_index=True)
     if given["id"].isna().any():
         raise ValueError(f"{given['id'].isna().sum()} answers have no id.")
-    pairs = given.groupby(["id", "label"], observed=True, sort=False)
-    counts = pairs.size().reset_index(name="count")
-    return counts.assign(votes=counts.groupby("id", observed=True)["count"].transform("sum"))
+    return given

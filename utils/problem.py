@@ -1,9 +1,7 @@
 """From a table to a problem: a pool to buy labels from, and a test set to be judged on."""
 
-import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,8 @@ from scipy import sparse
 from sklearn.model_selection import train_test_split
 
 from utils._encoding import FREE_TEXT, TableEncoder
-from utils._validation import as_labels
+from utils._lazy import lazy
+from utils._validation import as_labels, warn
 
 __all__ = ["Problem", "make_problem"]
 
@@ -52,7 +51,7 @@ class Problem:
                 f"X_pool has {_width(self.X_pool)} columns but X_test has {_width(self.X_test)}."
             )
 
-    @cached_property
+    @lazy
     def classes(self) -> np.ndarray:
         """The labels, sorted. Of two classes, the second is the positive one."""
         pool, test = pd.unique(self.y_pool), pd.unique(self.y_test)
@@ -148,10 +147,9 @@ def _check_columns(table: pd.DataFrame, named: list[Hashable]) -> None:
 def _encode(pool: pd.DataFrame, test: pd.DataFrame, scale: bool) -> tuple[np.ndarray, np.ndarray]:
     encoder = TableEncoder(scale=scale, drop_first=True).fit(pool)
     if texts := [name for name, why in encoder.left_out_.items() if why == FREE_TEXT]:
-        warnings.warn(
+        warn(
             f"The columns {texts} differ in most rows, like free text or ids, and are no features. "
-            "To learn from text, give a Problem the raw texts, and the model a TfidfVectorizer.",
-            stacklevel=3,
+            "To learn from text, give a Problem the raw texts, and the model a TfidfVectorizer."
         )
     return encoder.transform(pool).toarray(), encoder.transform(test).toarray()
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from labeling_campaign.files._csv import escape
 from teaching.grade._scoring import Entry
 from utils import mean_interval
 from utils.checks._grading import Assignment
-from utils.own_data._csv import escape
 
 
 def columns(assignment: Assignment) -> list[str]:

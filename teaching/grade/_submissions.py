@@ -5,8 +5,8 @@ import re
 import unicodedata
 from pathlib import Path
 
+from labeling_campaign.files._csv import decode
 from utils.checks._grading import Ungradable
-from utils.own_data._csv import decode
 
 SUFFIXES = (".py", ".ipynb", ".zip")  # in order of preference
 WRITEFILE = re.compile(r"^[ \t]*%%(?:write)?file\b(.*)", re.M)

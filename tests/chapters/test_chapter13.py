@@ -2,9 +2,9 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from own_data.notebook_user import mock_of_colab, run_with_settings
+from campaign.notebook_user import mock_of_colab, run_with_settings
 
-import utils
+from labeling_campaign import read_table, write_table
 from tools.notebooks import ROOT
 
 MISTAKES = {
@@ -56,12 +56,12 @@ BUDGET, BATCH_SIZE, AUDIT_SIZE = 44, 20, 12
 
 def test_a_readers_own_file_in_a_mock_of_colab(tmp_path, monkeypatch):
     texts = [f"{words} since day {day}" for day in range(40) for words in ("no card", "no refund")]
-    utils.write_table(pd.DataFrame({"body": texts}), tmp_path / "mail.xlsx")
+    write_table(pd.DataFrame({"body": texts}), tmp_path / "mail.xlsx")
     for machine in ("monday", "tuesday", "friday"):
         for path in tmp_path.glob("*-batch-*"):
-            batch = utils.read_table(path)
+            batch = read_table(path)
             batch["intent"] = batch["body"].str.split().str[1]
-            utils.write_table(batch, path, overwrite=True)
+            write_table(batch, path, overwrite=True)
         mock_of_colab(monkeypatch, tmp_path, machine, list(tmp_path.glob("mail*")))
         chapter = run_with_settings(13, MY_SETTINGS)
     assert chapter.campaign.spent == 44 and chapter.out == []

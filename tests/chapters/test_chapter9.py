@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from own_data.notebook_user import mock_of_colab, run_with_settings
+from campaign.notebook_user import mock_of_colab, run_with_settings
 
-import utils
+from labeling_campaign import read_table, write_table
 
 # For each exercise: a piece of the solution, what a student may write instead, and the advice due.
 MISTAKES = {
@@ -85,9 +85,9 @@ def run_all():
 
 
 def fill_in(path):
-    batch = utils.read_table(path)
+    batch = read_table(path)
     batch["state"] = np.array(["ok", "worn", "broken"])[batch["age"] // 40]
-    utils.write_table(batch, path, overwrite=True)
+    write_table(batch, path, overwrite=True)
 
 
 @pytest.fixture
@@ -131,5 +131,5 @@ def test_upload_and_download_with_a_mock_of_colab(my_file, monkeypatch):
     assert sitting("monday", "*-batch-01.xlsx") == 40  # beside the blank one, as "... (1).xlsx"
     fill_in(laptop / "my [1]-batch-02.xlsx")
     assert sitting("friday", "*campaign (1).csv", "*answers (1).csv", "*-batch-02.xlsx") == 80
-    assert utils.read_table(laptop / "my [1]-campaign (2).csv")["state"].count() == 40
+    assert read_table(laptop / "my [1]-campaign (2).csv")["state"].count() == 40
     assert (laptop / "my [1]-batch-03.xlsx").exists() and (laptop / "my [1]-ranked.csv").exists()

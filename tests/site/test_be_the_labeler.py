@@ -11,6 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import utils
+from labeling_campaign import read_table
 from tools import notebooks
 from tools.book import play
 
@@ -189,7 +190,7 @@ def test_a_class_labels_offline_and_chapter_11_reads_its_files(visit, site, tmp_
     shutil.copy(files[0], files[0].with_stem(f"{files[0].stem} (1)"))
     files[1].rename(files[1].with_stem(f"group 2_{files[1].stem} (2)"))
     # As a spreadsheet in another language saves it again, sorted.
-    resaved = utils.read_table(files[2]).sort_values("label")
+    resaved = read_table(files[2]).sort_values("label")
     resaved.to_csv(files[2], sep=";", index=False, encoding="utf-8-sig")
 
     (chapter,) = notebooks.ROOT.glob("chapters/11-*.ipynb")

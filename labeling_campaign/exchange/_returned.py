@@ -1,0 +1,129 @@
+"""A batch that has come back: its answers, the rows that they belong to, and what is wrong."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labeling_campaign.exchange._misplaced import misplaced_rows
+from labeling_campaign.table import _labels
+from labeling_campaign.table._columns import require, stand_in_ids
+from labeling_campaign.table._rows import Rows
+from utils._shared import listed, texts_of
+
+_TRAILING_ZEROS = re.compile(r"^(\d+\.\d+?)0+$")
+_STAND_IN = re.compile(r"r(\d+)-[0-9a-f]{8}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Returned:
+    """The arrays have an entry for each row with an answer."""
+
+    ids: np.ndarray  # as text
+    positions: np.ndarray  # in the table, or -1
+    keys: np.ndarray
+    spelled: dict[str, Any]
+    problems: list[str]
+
+    def accept(
+        self, replaced: Collection[str], *, may_correct: bool, option: str, refusal: str
+    ) -> None:
+        """Accept all the answers or none: a ValueError names every fault.
+
+        ``replaced`` has the key of the earlier label that each answer would correct, or nothing.
+        ``option`` is the reader's name for ``may_correct``.
+        """
+        problems, spelled = list(self.problems), self.spelled
+        if any(replaced) and not may_correct:
+            changes = (
+                f"id {row_id} ({spelled[old]!r}, now {spelled[new]!r})"
+                for row_id, old, new in zip(self.ids, replaced, self.keys, strict=True)
+                if old
+            )
+            problems.append(
+                f"Conflicts with earlier labels: {listed(changes)}. To accept the corrections, "
+                f"pass {option}=True. To keep the earlier labels, empty these answers."
+            )
+        if problems:
+            raise ValueError("\n".join([refusal, *problems]))
+
+
+def understand_batch(
+    batch: pd.DataFrame,
+    rows: Rows,
+    id_column: Any,
+    *,
+    deleted: Collection[str] = (),
+    also: Collection[Any] = (),
+) -> Returned:
+    """``deleted`` are ids that the table no longer has, and ``also`` answers that are no class."""
+    id_cells = batch[require(batch, id_column or "id", "batch")]
+    answers = _labels.restored(batch[require(batch, rows.target, "batch")], rows.known)
+    ids, keys, positions = texts_of(id_cells), _labels.keys_of(answers), locate(rows, id_cells)
+    known = _labels.spellings(also) | rows.known
+    spelled, filled = _labels.spellings(answers.tolist()) | known, keys != ""
+
+    problems = []
+    if len(nameless := np.flatnonzero(filled & (ids == ""))):
+        problems.append(f"Answers without an id, in the batch's data rows {listed(nameless + 1)}.")
+    if unknown := [name for name in ids[filled & (positions < 0)] if name and name not in deleted]:
+        advice = (
+            "The batch was made before the table had ids, so its rows must not be sorted or edited."
+            if _STAND_IN.fullmatch(unknown[0])
+            else "A spreadsheet that opens a CSV file turns 007 into 7 and rounds long ids. "
+            "Restore them, and send batches as XLSX."
+        )
+        problems.append(f"Unknown ids: {listed(unknown)}. {advice}")
+    if len(repeated := ids[(ids != "") & pd.Index(ids).duplicated()]):
+        problems.append(f"Repeated ids: {listed(pd.unique(repeated))}. Keep one row for each.")
+    if len(strangers := ids[filled & misplaced_rows(batch, rows, positions)]):
+        problems.append(
+            f"The batch and the table describe different rows under the ids {listed(strangers)}. "
+            "Was one column sorted alone, or an id rounded? If the ids are right, keep only the "
+            "id and target columns."
+        )
+    if len(rows.known) > 1:
+        strays = [key for key in spelled if key not in known]
+    else:
+        slips = _labels.slips(np.concatenate([rows.keys, keys]), [*rows.named, *also])
+        strays = [key for key in slips if key in keys]
+    if strays:
+        classes = {key: label for key, label in spelled.items() if key not in also}
+        problems.append(_labels.stray_message(strays, keys, classes, "id", ids))
+    return Returned(
+        ids=ids[filled],
+        positions=positions[filled],
+        keys=keys[filled],
+        spelled=spelled,
+        problems=problems,
+    )
+
+
+def locate(rows: Rows, id_cells: pd.Series) -> np.ndarray:
+    """Where each id is in the table, or -1."""
+    ids = texts_of(id_cells)
+    if rows.ids is None:
+        return _by_stand_in(rows, ids)
+    positions = rows.ids.get_indexer(ids)
+    if any("." in text for text in ids):
+        # CSV reads the id 1.50 as 1.5. That does no harm unless the table has both.
+        ours, theirs = (
+            pd.Index([_TRAILING_ZEROS.sub(r"\1", text) for text in texts])
+            for texts in (rows.ids, ids)
+        )
+        if ours.is_unique:
+            return ours.get_indexer(theirs)
+        if id_cells.dtype.kind == "f":
+            positions[theirs.isin(ours[ours.duplicated()])] = -1
+    return np.where(positions < 0, _by_stand_in(rows, ids), positions)
+
+
+def _by_stand_in(rows: Rows, ids: np.ndarray) -> np.ndarray:
+    numbers = [int(match[1]) - 1 for text in ids if (match := _STAND_IN.fullmatch(text))]
+    numbers = [row for row in numbers if 0 <= row < len(rows.table)]
+    stand_ins = stand_in_ids(rows.table, [rows.target, rows.id_column], numbers)
+    position = dict(zip(stand_ins, numbers, strict=True))
+    return np.array([position.get(text, -1) for text in ids], dtype=int)

@@ -1,0 +1,214 @@
+"""Read and write CSV. The format has no types, so a column gets one only if every cell fits it."""
+
+import csv
+import io
+import operator
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import dropwhile, groupby, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from bs4 import UnicodeDammit
+
+from labeling_campaign.files import _layout
+from utils._shared import ISO_DATE, NUMBER_WITH, PLAIN_NUMBER, all_match, as_column, warn
+
+_SEPARATORS = "\t;,|"
+_NO_SEPARATOR = "\x1f"
+_MOST_CODES = 200  # a column with more values, some of them repeated, holds measurements
+_NOT_FOR_CSV = re.compile("[\0\ud800-\udfff]")
+_BOOLEANS = {"True": True, "TRUE": True, "False": False, "FALSE": False}
+_FORMULA = re.compile(r"['\s]*[=+\-@]")
+
+
+def read(
+    path: Path,
+    header: int | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    as_text: bool = False,
+) -> pd.DataFrame:
+    data = path.read_bytes()
+    text = data.decode(encoding).removeprefix("\ufeff") if encoding else decode(data)
+    sep = sep or _separator_of(text[:100_000])
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    # StringIO would take four bytes a letter.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    del data, text
+    reader = csv.reader(lines, delimiter=sep, strict=True)
+    try:
+        names, rows, header = _layout.split_header(_whole_rows(reader, sep), header)
+        columns = _text_columns(_data_rows(rows, len(names), header), len(names))
+    except csv.Error as error:
+        raise ValueError(
+            f"Cannot read line {reader.line_num}: {error}. Is a quotation mark left open?"
+        ) from error
+
+    names = [unescape(name) for name in names]
+    if as_text:
+        texts = ([unescape(text) or None for text in column.tolist()] for column in columns)
+        return _layout.assemble(names, [pd.Series(cells, dtype=object) for cells in texts])
+    marks = (
+        [decimal] * len(names)
+        if decimal or sep in (",", _NO_SEPARATOR)
+        else _decimal_marks(names, columns)
+    )
+    return _layout.assemble(names, list(map(_typed, names, columns, marks)))
+
+
+def write(table: pd.DataFrame, path: Path) -> None:
+    _layout.refuse_cells(table, _NOT_FOR_CSV, "holds NUL or half a character. Write it as XLSX")
+    safe = table.copy(deep=False)
+    for name, column in table.items():
+        if column.dtype.kind == "O":
+            safe[name] = np.array([escape(cell) for cell in column.tolist()], dtype=object)
+    names = [escape(str(name)) for name in table.columns]
+    # Unquoted, another separator in every line would make the file ambiguous.
+    in_doubt = len(names) == 1 or re.search(r"[\t;|]", "".join(names))
+    safe.to_csv(
+        path,
+        header=names,
+        index=False,
+        quoting=csv.QUOTE_ALL if in_doubt else csv.QUOTE_MINIMAL,
+        encoding="utf-8-sig",  # without the byte-order mark, Excel misreads accents
+        lineterminator="\r\n",
+    )
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 if it is valid, what a byte-order mark says, and else Windows-1252."""
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def escape(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not PLAIN_NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+
+
+def _separator_of(start: str) -> str:
+    """The separator that the longest run of lines has, since the header has it too."""
+    if "\0" in start:
+        raise ValueError("The file is not text, or is UTF-16 without its mark. Pass encoding=.")
+    unquoted = re.sub(r'(?<![^\t;,|\r\n])"[^"]*(?:""[^"]*)*(?:"|\Z)', "x", start)
+    lines = [line for line in re.split(r"[\r\n]", unquoted) if line.strip()][:100]
+
+    def longest_runs(sep: str) -> list[int]:
+        counts = [line.count(sep) for line in lines]
+        runs = groupby(counts, bool), groupby(counts)
+        return [max((len(list(run)) for n, run in kind if n), default=0) for kind in runs]
+
+    sep = max(_SEPARATORS, key=longest_runs)
+    # Below any title, a table has its separator in nearly every line. Else it is a single column.
+    below_title = list(dropwhile(operator.not_, (sep in line for line in lines)))
+    is_table = len(below_title) == len(lines) or sum(below_title) > max(1, 0.8 * len(below_title))
+    return sep if is_table else _NO_SEPARATOR
+
+
+def _whole_rows(reader: Any, sep: str) -> Iterator[_layout.Row]:
+    """Refuse a cell that two stray quotation marks have made out of several rows."""
+    line = 0
+    for row in reader:
+        for cell in row if reader.line_num > line + 1 else ():
+            n_breaks = len(re.findall(r"\r\n?|\n", cell))
+            is_rows = cell.count(sep) == n_breaks * (len(row) - 1) > 0
+            if is_rows and (
+                sep == "\t" or cell[0] in sep + "\r\n" or (n_breaks > 1 and len(row) > 2)
+            ):
+                raise ValueError(
+                    f"A quotation mark in line {line + 1}, column {row.index(cell) + 1}, seems to "
+                    f"swallow the rows down to line {reader.line_num}. Remove it, or use XLSX."
+                )
+        line = reader.line_num
+        yield row
+
+
+def _data_rows(rows: Iterator[_layout.Row], width: int, header: int) -> Iterator[_layout.Row]:
+    short = []
+    for number, row in enumerate(rows, header + 1):
+        if not any(map(str.strip, row)):
+            continue
+        if len(row) > width and any(row[width:]):
+            raise ValueError(
+                f"Row {number} has {len(row)} cells, but the header has {width}. "
+                "Text that holds the separator needs quotation marks."
+            )
+        if len(row) < width:
+            short.append(number)
+        yield row
+    if short:
+        warn(
+            f"{len(short)} rows, first row {short[0]}, have fewer cells than the header. "
+            "Their last columns are left empty."
+        )
+
+
+def _text_columns(rows: Iterator[_layout.Row], width: int) -> list[np.ndarray]:
+    # NumPy's strings take a quarter of the memory of Python's.
+    blocks = [np.empty((width, 0), dtype="T")]
+    while block := list(islice(rows, 500)):
+        blocks.append(np.array(_layout.columns_of(block, width, "")[:width], dtype="T"))
+    return list(np.concatenate(blocks, axis=1))
+
+
+def _decimal_marks(names: list[str], columns: list[np.ndarray]) -> list[str | None]:
+    """Each column's mark. Where both fit, as in 1.234, the other columns decide."""
+    fitting = []
+    for column in columns:
+        texts = [text for text in dict.fromkeys(column.tolist()) if text.strip()]
+        marked = next((text for text in texts if "." in text or "," in text), None)
+        fitting.append(([m for m in ".," if marked and all_match(NUMBER_WITH[m], texts)], marked))
+    sure = {marks[0] for marks, _ in fitting if len(marks) == 1}
+    for name, (marks, example) in zip(names, fitting, strict=True):
+        if len(marks) == 2 and len(sure) != 1:
+            raise ValueError(
+                f"In column {name!r}, {example!r} may have decimals or thousands. "
+                "Say which with decimal='.' or decimal=','."
+            )
+    return [marks[0] if len(marks) == 1 else min(sure, default=".") for marks, _ in fitting]
+
+
+def _typed(name: str, column: np.ndarray, decimal: str | None) -> pd.Series:
+    codes, texts = pd.factorize(column.astype(object))
+    filled = np.array([bool(text.strip()) for text in texts], dtype=bool)
+    cells = np.full(len(texts), None, dtype=object)
+    if all_match(NUMBER_WITH[decimal] if decimal else PLAIN_NUMBER, texts[filled]):
+        plain = texts[filled]
+        if decimal:
+            marks = dict.fromkeys(map(ord, ".,' \xa0\u202f")) | {ord(decimal): "."}
+            plain = [text.translate(marks) for text in plain]
+        whole = all(text.strip("- ").isdigit() for text in plain)
+        cells[filled] = list(map(int if whole else float, plain))
+        if _are_codes(name, texts[filled], cells[filled], is_unique=len(texts) == len(codes)):
+            cells[filled] = texts[filled]
+    elif all(text in _BOOLEANS for text in texts[filled]):
+        cells[filled] = [_BOOLEANS[text] for text in texts[filled]]
+    else:
+        if all_match(ISO_DATE, texts[filled]):
+            with suppress(ValueError):  # a date that does not exist keeps the column text
+                dates = pd.to_datetime(np.where(filled, texts, None), format="ISO8601")
+                return pd.Series(dates[codes])
+        cells[:] = [unescape(text) or None for text in texts]
+    return as_column(cells).take(codes).reset_index(drop=True)
+
+
+def _are_codes(name: str, texts: np.ndarray, numbers: np.ndarray, is_unique: bool) -> bool:
+    """Whether ids or classes such as 1.1 and 1.10 would become the same number."""
+    if len(set(numbers)) == len(texts) or not (is_unique or len(texts) <= _MOST_CODES):
+        return False
+    spelled: dict[float, str] = {}
+    for text, number in zip(map(str.strip, texts), numbers, strict=True):
+        other = spelled.setdefault(number, text)
+        if other != text and (is_unique or number % 1):
+            warn(f"Column {name!r} stays text: it has {other} and {text}.")
+            return True
+    return False

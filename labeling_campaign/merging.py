@@ -1,0 +1,68 @@
+"""Take the answers of a batch into the table, all of them or none."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labeling_campaign.exchange._returned import understand_batch
+from labeling_campaign.table._columns import ROUND, find
+from labeling_campaign.table._rows import understand
+from utils._shared import as_column
+
+__all__ = ["merge_labels"]
+
+
+def merge_labels(
+    table: pd.DataFrame,
+    batch: pd.DataFrame,
+    *,
+    target: str,
+    id_column: str = "id",
+    classes: Iterable[Any] = (),
+    overwrite: bool = False,
+) -> pd.DataFrame:
+    """Return a copy of the table with the batch's answers, joined by id.
+
+    A batch may come back sorted, partly filled or twice. An empty answer changes nothing.
+
+    Parameters
+    ----------
+    table, batch : DataFrame
+    target, id_column : str
+    classes : list, optional
+        Labels to accept besides those in the table. Once two are known, any other is a stray.
+    overwrite : bool
+        Whether an answer may correct an earlier label.
+
+    Raises
+    ------
+    ValueError
+        For an unknown or repeated id, a conflict or a stray label. It names the rows.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"id": [1, 2, 3], "y": ["no", "yes", None]})
+    >>> merge_labels(table, pd.DataFrame({"id": [3], "y": ["Yes "]}), target="y")["y"].tolist()
+    ['no', 'yes', 'yes']
+    """
+    rows = understand(table, target, id_column, classes, check_labels=False)
+    returned = understand_batch(batch, rows, id_column)
+    earlier = np.where(returned.positions < 0, "", rows.keys[returned.positions])
+    changed = earlier != returned.keys
+    replaced = np.where(changed, earlier, "")
+    returned.accept(
+        replaced, may_correct=overwrite, option="overwrite", refusal="Nothing was merged."
+    )
+
+    merged = table.copy()
+    if changed.any():
+        labels = np.fromiter(table[rows.target], dtype=object)
+        labels[returned.positions[changed]] = [returned.spelled[k] for k in returned.keys[changed]]
+        merged[rows.target] = as_column(labels).array
+    if (name := find(table, ROUND)) is not None:
+        rounds = pd.to_numeric(table[name]).astype("Int64").array.copy()
+        rounds[returned.positions[earlier == ""]] = max(rounds.dropna(), default=0) + 1
+        merged[name] = rounds
+    return merged

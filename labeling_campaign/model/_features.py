@@ -1,0 +1,101 @@
+"""A table's features: which columns they come from, and the matrix. No label plays a part."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from labeling_campaign.model._embedding import Embedder
+from labeling_campaign.model._text import RowEncoder
+from labeling_campaign.table import _labels
+from labeling_campaign.table._columns import AUDIT, ROUND, find, require
+from labeling_campaign.table._rows import Rows
+from labeling_campaign.table._texts import texts_in
+from utils import typical_rows
+from utils._shared import FREE_TEXT, lazy, warn
+
+_BLOCK = 100_000  # rows encoded at once, and the most that the encoder is fitted on
+_TEXT_BLOCK = 10_000
+_MOST_DENSE_CELLS = 50_000_000
+
+
+class Features:
+    """Fitted on the rows outside the audit. The slow steps wait until something needs them."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        *,
+        drop: Iterable[Any] = (),
+        embed: Any = None,
+        guess: Any = None,
+    ) -> None:
+        table = rows.table
+        self.text = [require(table, name) for name in rows.text]
+        self.guess = None if guess is None else require(table, guess)
+        reasons = {} if rows.id_column is None else {rows.id_column: "the id"}
+        reasons |= {require(table, name): "dropped" for name in _labels.as_list(drop)}
+        reasons |= {} if guess is None else {self.guess: "the guesses"}
+        never = {rows.target, find(table, AUDIT), find(table, ROUND), *reasons}
+        if clash := never.intersection(self.text) or {self.guess} & {rows.target}:
+            raise ValueError(f"Column {clash.pop()!r} is named for two different purposes.")
+        if embed is not None and not self.text:
+            raise ValueError("embed= needs text=, which names the columns to embed.")
+        columns = [name for name in table.columns if name not in never and name not in self.text]
+        self._table = table[[*columns, *self.text]]
+
+        self.texts = texts_in(table, self.text) if self.text else np.empty(0, dtype=object)
+        self.copies, self.audit = rows.copies, rows.copies.of(rows.audit)
+        pool = np.flatnonzero(~self.audit)
+        if self.text and self.copies.is_empty[pool].all():
+            raise ValueError(f"The columns {self.text} hold no text outside the audit sample.")
+        if embed is not None and not isinstance(embed, Embedder):
+            embed = Embedder(embed)
+        self.encoder = RowEncoder(columns, self.text, embed)
+        self.encoder.fit(self._table.iloc[pool[:: len(pool) // _BLOCK + 1]])
+        self.left_out = reasons | self.encoder.table_encoder_.left_out_
+        self._free_text = [name for name, why in self.left_out.items() if why == FREE_TEXT]
+        if not (self.encoder.used_ or self.text):
+            advice = self._free_text and f" To learn from text, pass text={self._free_text[0]!r}."
+            raise ValueError(
+                f"No column is left to learn from. Left out: {self.left_out}.{advice or ''}"
+            )
+        self._typical: dict[tuple[int, int], np.ndarray] = {}
+
+    def warn_of_free_text(self) -> None:
+        if names := self._free_text:
+            warn(
+                f"The model will not see the free text in {names}. To learn from it, name it in "
+                "text=. To leave it out in silence, name it in drop=."
+            )
+
+    @lazy
+    def X(self) -> Any:
+        if self.encoder.embed is not None:
+            return self.encoder.transform(self._table)
+        step = _TEXT_BLOCK if self.text else _BLOCK
+        blocks = (self._table.iloc[row : row + step] for row in range(0, len(self._table), step))
+        X = sparse.vstack(list(map(self.encoder.transform, blocks)), format="csr")
+        fits_dense = not self.text and np.prod(X.shape) <= _MOST_DENSE_CELLS
+        return X.toarray() if fits_dense else X  # not every model takes a sparse matrix
+
+    @lazy
+    def X_pool(self) -> Any:
+        return self.X[~self.audit] if self.audit.any() else self.X
+
+    def of_names(self, names: np.ndarray) -> Any:
+        """The features of rows that have only these class names as their text."""
+        texts = [str(name).replace("_", " ") for name in names] or [""]
+        table = pd.DataFrame({self.text[0]: texts}).reindex(columns=self._table.columns)
+        return self.encoder.transform(table)[: len(names)]
+
+    def typical(self, n: int, seed: int) -> np.ndarray:
+        """The positions of up to ``n`` typical rows of the pool, each with a text of its own."""
+        if (n, seed) not in self._typical:
+            firsts = np.flatnonzero(self.copies.one_each(besides=self.audit))
+            self._typical[n, seed] = firsts[
+                typical_rows(self.X[firsts], min(n, len(firsts)), seed=seed)
+            ]
+        return self._typical[n, seed]

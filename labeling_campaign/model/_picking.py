@@ -1,0 +1,138 @@
+"""Which rows go into a batch: the audit's, then typical or wanted ones, then the strategy's."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+from labeling_campaign.model._learner import Learner
+from labeling_campaign.table._columns import FEWEST_OF_A_KIND
+from utils import Method, TooFewLabels, strategies
+from utils._shared import choose, listed, warn
+
+_TYPICAL_A_CLASS = 4  # chapter 10's 300 typical rows, for its 77 classes
+
+
+def strategy_for(learner: Learner, wanted: strategies.Strategy | None) -> strategies.Strategy:
+    """The reader's strategy, or the default. A wrong strategy or model is refused."""
+    default = strategies.margin if learner.features.text else strategies.recommended
+    return Method(learner.model, wanted or default).strategy
+
+
+def pick_rows(
+    learner: Learner,
+    size: int,
+    is_taken: np.ndarray,
+    *,
+    strategy: strategies.Strategy | None,
+    search: str | None,
+    verbose: bool,
+    most_typical: int = 300,
+) -> np.ndarray:
+    """The positions of a batch, in random order, among the rows that are not taken."""
+    rows, features = learner.rows, learner.features
+    strategy = strategy_for(learner, strategy)
+    # With the seed alone, every round would hand the same rows the same lottery tickets.
+    rng = np.random.default_rng([learner.seed, 1 + int(rows.labeled.sum())])
+    for_sale, notes = _one_of_each_text(learner, is_taken), list[str]()
+    if search is not None:
+        for_sale, notes = _matching(learner, for_sale, search)
+
+    waiting, for_sale = np.flatnonzero(for_sale & rows.audit), for_sale & ~rows.audit
+    n_chosen = min(size - min(size // 2, len(waiting)), int(for_sale.sum()))
+    parts = {"for the audit": rng.permutation(waiting)[: size - n_chosen]}
+    n_typical = max(size, min(most_typical, _TYPICAL_A_CLASS * len(rows.known)))
+    if features.text and search is None and n_chosen and rows.training.sum() < n_typical:
+        typical = features.typical(n_typical, learner.seed)
+        parts["chosen as typical"] = typical[for_sale[typical]][
+            : min(n_chosen, n_typical - rows.training.sum())
+        ]
+        for_sale[parts["chosen as typical"]] = False
+        n_chosen -= len(parts["chosen as typical"])
+    try:
+        if n_chosen:
+            parts["chosen by the strategy"] = _by_strategy(
+                learner, strategy, n_chosen, for_sale, rng
+            )
+    except TooFewLabels:
+        parts["chosen by chance"] = rng.choice(np.flatnonzero(for_sale), n_chosen, replace=False)
+        if len(keys := set(rows.keys[rows.labeled])) == 1:
+            only = rows.known[keys.pop()]
+            warn(f"The labels hold one class, {only!r}. Choosing at random.")
+
+    parts["for the audit"] = parts.pop("for the audit")
+    if verbose:
+        print(*_account(learner, parts), *notes, sep="\n")
+    return rng.permutation(np.concatenate(list(parts.values()))).astype(int)
+
+
+def _one_of_each_text(learner: Learner, is_taken: np.ndarray) -> np.ndarray:
+    """Rows without a text can differ in their other columns, but a batch gets only one."""
+    copies = learner.features.copies
+    for_sale = copies.one_each(besides=is_taken)
+    if learner.features.encoder.used_:
+        for_sale[np.flatnonzero(copies.is_empty & ~is_taken)[:1]] = True
+    return for_sale
+
+
+def _matching(learner: Learner, for_sale: np.ndarray, search: str) -> tuple[np.ndarray, list[str]]:
+    texts, audit = learner.features.texts, learner.rows.audit
+    if not len(texts) or not isinstance(search, str) or not search.strip():
+        raise ValueError("search= takes a word to look for, and needs text= to say where.")
+    matches = np.array([search.casefold() in text.casefold() for text in texts])
+    notes = [f"{matches.sum():,} of {len(texts):,} rows contain {search!r}."]
+    if (expected := matches.mean() * audit.sum()) < FEWEST_OF_A_KIND:
+        notes.append(
+            f"The audit is too small to score a class so rare: its {audit.sum()} rows hold about "
+            f"{expected:.1f} such rows, and a score needs {FEWEST_OF_A_KIND}."
+        )
+    if not (wanted := for_sale & matches & ~audit).any():
+        warn(f"No row with {search!r} is left to send. Choosing as usual.")
+        return for_sale, notes
+    return wanted, notes
+
+
+def _by_strategy(
+    learner: Learner,
+    strategy: strategies.Strategy,
+    size: int,
+    for_sale: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    rows, model = learner.rows, learner.chooser
+    if learner.is_constant:
+        raise TooFewLabels
+    if strategy is strategies.greedy and learner.positive is not None:
+        strategy = partial(strategy, positive=rows.labels([learner.positive])[0])
+    pool = np.flatnonzero(~rows.audit)
+    draws, ties = rng.spawn(2)
+    state = strategies.State(
+        rng=draws,
+        bought=np.flatnonzero(rows.labeled[pool]),
+        labels=rows.labels(rows.keys[rows.training]),
+        batch_size=size,
+    )
+    barred = np.flatnonzero(~(for_sale | rows.labeled)[pool])
+    return pool[choose(strategy, model, learner.features.X_pool, state, ties, barred)]
+
+
+def _account(learner: Learner, parts: dict[str, np.ndarray]) -> list[str]:
+    rows, left_out = learner.rows, learner.features.left_out
+    counts = Counter(rows.keys[rows.labeled]).most_common()
+    lines = [f"Labels so far: {listed(f'{rows.known[key]} ({n})' for key, n in counts) or 'none'}."]
+    sizes = ", ".join(f"{len(part)} {how}" for how, part in parts.items() if len(part))
+    sizes = sizes.replace(" ", " rows ", 1)
+    lines.append(
+        f"This batch: {sizes}." if sizes else "This batch is empty: no row is left to send."
+    )
+    if left_out:
+        lines.append(f"Not features: {', '.join(f'{c} ({why})' for c, why in left_out.items())}.")
+    audited = rows.keys[rows.audit & rows.labeled]
+    if learner.positive is not None and len(audited) >= 20:
+        n_found = np.sum(audited == learner.positive)
+        if n_found / len(audited) * rows.audit.sum() < FEWEST_OF_A_KIND:
+            lines.append(
+                f"The audit may be too small to score {rows.known[learner.positive]!r}: its first "
+                f"{len(audited)} rows hold {n_found}, and a score needs {FEWEST_OF_A_KIND}."
+            )
+    return lines

@@ -1,0 +1,5 @@
+"""What the labels have bought: the audit's scores, the ranking, and the report on a campaign."""
+
+from labeling_campaign.report._report import Report
+
+__all__ = ["Report"]

@@ -1,0 +1,54 @@
+"""A model's score on the audit sample, and its ranking of the rows that have no label."""
+
+import numpy as np
+import pandas as pd
+
+from labeling_campaign.model._learner import Learner
+from labeling_campaign.report import _audit_intervals
+from labeling_campaign.table._columns import FEWEST_OF_A_KIND
+from utils import TooFewLabels
+from utils._shared import warn
+
+
+def score(learner: Learner, resamples: int = 1000) -> pd.DataFrame:
+    rows = learner.rows
+    if not rows.audit.any():
+        raise TooFewLabels("The table has no audit sample. start_campaign draws one.")
+    answered = np.flatnonzero(rows.audit & rows.labeled)
+    model_keys, truth, wanted = learner.class_keys, rows.keys[answered], learner.wanted()
+    groups = [truth] if wanted is None else [truth[truth == wanted], truth[truth != wanted]]
+    if min(map(len, groups)) < FEWEST_OF_A_KIND:
+        raise TooFewLabels(
+            f"The audit sample has {len(truth)} labels. A score needs at least "
+            f"{FEWEST_OF_A_KIND} positive rows and as many others."
+        )
+
+    commonest = pd.Series(truth).value_counts(normalize=True).max()
+    scores = {"accuracy": [*_audit_intervals.share(learner.predict(answered) == truth), commonest]}
+    if wanted is not None:
+        actual = truth == wanted
+        p = learner.probabilities(answered)[:, model_keys == wanted].sum(axis=1)
+        precision, auc = _audit_intervals.ranking(p[actual], p[~actual], resamples, learner.seed)
+        scores |= {"average_precision": [*precision, actual.mean()], "roc_auc": [*auc, 0.5]}
+    if learner.guesses is not None:
+        rival = _audit_intervals.share(learner.guesses[answered] == truth)
+        scores["accuracy_of_guesses"] = [*rival, commonest]
+    return pd.DataFrame(scores, index=["estimate", "low", "high", "baseline"]).T
+
+
+def rank(learner: Learner) -> pd.DataFrame:
+    rows = learner.rows
+    if taken := {"predicted_label", "probability"} & set(rows.table.columns):
+        raise ValueError(f"Rename the columns {sorted(taken)}: the ranking uses those names.")
+    keys, wanted = learner.class_keys, learner.wanted()
+    if learner.is_constant:
+        warn(
+            "The model gives every row the same probability, so this order means nothing. "
+            "It needs more labels."
+        )
+    p = learner.probabilities(np.flatnonzero(~rows.labeled))
+    ranked = rows.table[~rows.labeled].assign(
+        predicted_label=[rows.known[key] for key in keys[p.argmax(axis=1)]],
+        probability=p.max(axis=1) if wanted is None else p[:, keys == wanted].sum(axis=1),
+    )
+    return ranked.sort_values("probability", ascending=False, kind="stable")

@@ -1,0 +1,71 @@
+"""The columns that a campaign relies on: how they are found, and the ids and marks in them."""
+
+import re
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labeling_campaign.table._labels import BOOLEANS
+from utils._shared import as_text, listed, texts_of
+
+AUDIT, ROUND = "audit_sample", "label_round"
+# The positive audit rows that a score needs, and the others. Its coverage is measured down to this.
+FEWEST_OF_A_KIND = 5
+
+
+def find(table: pd.DataFrame, name: Any) -> Any:
+    """The table's own spelling of a column name, or None. Case and spacing do not count."""
+    if table.columns.has_duplicates:
+        raise ValueError(f"Every column needs a name of its own, but got {list(table.columns)}.")
+    if name in table.columns:
+        return name
+    matches = [column for column in table.columns if _plain(column) == _plain(name)]
+    if len(matches) > 1:
+        raise ValueError(f"{name!r} could mean any of the columns {matches}.")
+    return matches[0] if matches else None
+
+
+def require(table: pd.DataFrame, name: Any, what: str = "table") -> Any:
+    if (column := find(table, name)) is None:
+        raise ValueError(f"The {what} has no column {name!r}. It has {list(table.columns)}.")
+    return column
+
+
+def _plain(name: Any) -> str:
+    return re.sub(r"[\s_]+", " ", str(name)).strip().casefold()
+
+
+def checked_ids(table: pd.DataFrame, id_column: Any) -> pd.Index:
+    """The table's ids as text, each present and different."""
+    ids = pd.Index(texts_of(table[id_column]), dtype=object)
+    if len(empty := np.flatnonzero(ids == "")):
+        raise ValueError(f"Column {id_column!r} has no id in the data rows {listed(empty + 1)}.")
+    if ids.has_duplicates:
+        raise ValueError(
+            f"The table has repeated ids in column {id_column!r}: "
+            f"{listed(ids[ids.duplicated()].unique())}. Give each row its own id."
+        )
+    return ids
+
+
+def stand_in_ids(table: pd.DataFrame, ignored: list[Any], rows: Iterable[int]) -> list[str]:
+    """Ids for a table that has none: the row's number, and a checksum that notices a moved row."""
+    rows = list(rows)
+    kept = [name for name in table.columns if name not in (*ignored, AUDIT, ROUND)]
+    cells = table.iloc[rows][kept].astype(object).to_numpy()
+    sums = [zlib.crc32("|".join(sorted(filter(None, map(as_text, r)))).encode()) for r in cells]
+    return [f"r{row + 1}-{checksum:08x}" for row, checksum in zip(rows, sums, strict=True)]
+
+
+def audit_marks(table: pd.DataFrame) -> np.ndarray:
+    if (name := find(table, AUDIT)) is None:
+        return np.zeros(len(table), dtype=bool)
+    marks = pd.Series(texts_of(table[name]), dtype=object)
+    yes = {"true", "1", "yes", *(word for word, value in BOOLEANS.items() if value)}
+    no = {"false", "0", "no", "", *BOOLEANS} - yes
+    if odd := [mark for mark in marks.unique() if mark.lower() not in yes | no]:
+        raise ValueError(f"Column {name!r} must hold TRUE or FALSE, but holds {listed(odd)}.")
+    return marks.isin([mark for mark in marks.unique() if mark.lower() in yes]).to_numpy()

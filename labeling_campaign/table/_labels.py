@@ -1,0 +1,122 @@
+"""Labels as people type them: which spellings are one label, and which are slips."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from utils._shared import PLAIN_NUMBER, as_text, distinct_texts, listed
+
+_MOST_CLASSES = 200
+# TRUE and FALSE, as spreadsheets in other languages save them.
+_TRUE = "wahr verdadero verdadeiro vrai vero waar prawda pravda sant sand sann tosi igaz истина"
+_FALSE = "falsch falso faux onwaar fałsz nepravda falskt falsk usann epätosi hamis ложь"
+BOOLEANS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
+_PLACEHOLDER = re.compile(r"[-?._]+|#?n/?a|nan|null|none|-1|-?999*|todo|tbd|unknown|unlabell?ed")
+
+
+def key(label: Any) -> str:
+    """What all spellings of a label share: "Yes " and "yes", or TRUE, 1 and "1.0"."""
+    text = " ".join(unicodedata.normalize("NFC", as_text(label)).casefold().split())
+    text = re.sub(r"^(-?\d+)[.,]0$", r"\1", text)
+    return {"true": "1", "false": "0"}.get(text, text)
+
+
+def keys_of(column: pd.Series) -> np.ndarray:
+    """The `key` of each cell. An unlabeled row has an empty one."""
+    codes, texts = distinct_texts(column)
+    return np.array([key(text) for text in texts], dtype=object)[codes]
+
+
+def as_list(values: Any) -> list[Any]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def spellings(cells: Iterable[Any]) -> dict[str, Any]:
+    """For each key, in order, the commonest way to write it."""
+    found: dict[str, Any] = {}
+    for cell, _ in Counter(cell for cell in cells if as_text(cell)).most_common():
+        cell = cell.strip() if isinstance(cell, str) else cell
+        whole = isinstance(cell, float) and cell.is_integer()
+        found.setdefault(key(cell), int(cell) if whole else cell)
+    return dict(sorted(found.items()))
+
+
+def restored(column: pd.Series, known: dict[str, Any]) -> pd.Series:
+    """Undo what a CSV file does to known labels: 1.10 becomes 1.1, and TRUE becomes WAHR."""
+    numbers = {k: float(k) for k in known if PLAIN_NUMBER.fullmatch(k)}
+    are_booleans = {as_text(label).lower() for label in known.values()} <= {"true", "false"}
+
+    def restore(cell: Any) -> Any:
+        if isinstance(cell, float) and (same := [k for k, n in numbers.items() if n == cell]):
+            if len(same) > 1:
+                raise ValueError(
+                    f"Column {column.name!r} holds the number {cell}, which could be any of the "
+                    f"labels {listed(same)}. Store the labels as text, in an XLSX file."
+                )
+            return known[same[0]]
+        return BOOLEANS.get(key(cell), cell) if known and are_booleans else cell
+
+    cells, filled = np.fromiter(column, dtype=object), column.notna().to_numpy()
+    cells[filled] = [restore(cell) for cell in cells[filled]]
+    return pd.Series(cells, name=column.name, dtype=object)
+
+
+def known_labels(column: pd.Series, classes: Iterable[Any]) -> dict[str, Any]:
+    """The `spellings` of the column's labels and of the classes that the reader named."""
+    known = spellings(as_list(classes)) | spellings(column.dropna().tolist())
+    if len(known) > max(_MOST_CLASSES, len(as_list(classes))):
+        raise ValueError(
+            f"Column {column.name!r} holds {len(known):,} different labels. Is it the right "
+            "target? If these are all classes, list them in classes=."
+        )
+    return dict(sorted(known.items()))
+
+
+def slips(keys: np.ndarray, classes: Iterable[Any]) -> list[str]:
+    """Labels that look like another label's initial, or like a rare misspelling of it."""
+    counts, accepted = Counter(keys[keys != ""]), set(map(key, as_list(classes)))
+
+    def is_slip(label: str, of: str) -> bool:
+        if label == of or label in accepted or re.search(r"\d", label):
+            return False
+        if len(label) == 1:
+            return label.isascii() and of[:2].isalpha() and of.startswith(label)
+        rare = counts[label] <= 2 and counts[of] >= 3 * counts[label]
+        if not rare or abs(len(label) - len(of)) > 1 or label[:-1] == of[:-1]:  # "type a", "type b"
+            return False
+        # Two letters may differ, however long the name: long names share whole words.
+        least = max(0.8, 1 - 4.01 / (len(label) + len(of)))
+        return sorted(label) == sorted(of) or SequenceMatcher(None, label, of).ratio() >= least
+
+    return [label for label in counts if any(is_slip(label, of) for of in counts)]
+
+
+def placeholders(keys: np.ndarray, classes: Iterable[Any]) -> list[str]:
+    """Labels outside the named classes that seem to stand for "not labeled yet"."""
+    named = set(map(key, as_list(classes)))
+    counts = Counter(keys)
+    fills_the_gaps = {counts.most_common(1)[0][0]} if "" not in counts else set()
+    return [
+        label
+        for label in counts.keys() - named - {""}
+        if len(named) > 1 and (_PLACEHOLDER.fullmatch(label) or label in fills_the_gaps)
+    ]
+
+
+def stray_message(
+    strays: list[str], keys: np.ndarray, known: dict[str, Any], by: str, ids: Any
+) -> str:
+    """Name each stray label with its rows, and the two ways out."""
+    where = listed(f"{known[s]!r} ({by} {listed(ids[keys == s])})" for s in strays)
+    others = [label for label_key, label in known.items() if label_key not in strays]
+    return (
+        f"Stray labels among {others}: {where}. Correct a slip in the file, and empty a cell that "
+        f"means 'no label'. To accept a truly new class, pass "
+        f"classes={[*others, *(known[s] for s in strays[:10])]}."
+    )

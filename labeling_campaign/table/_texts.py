@@ -1,0 +1,43 @@
+"""A table's text columns: each row's text, and which rows are copies of one another."""
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labeling_campaign.table._columns import require
+from utils._shared import as_text
+
+
+def texts_in(table: pd.DataFrame, columns: list[Any]) -> np.ndarray:
+    """For each row, the cells of these columns as one text."""
+    cells = (
+        [cell if isinstance(cell, str) else as_text(cell) for cell in table[name].tolist()]
+        for name in (require(table, name) for name in columns)
+    )
+    rows = ("\n".join(filter(str.strip, row)) for row in zip(*cells, strict=True))
+    return np.fromiter(rows, dtype=object, count=len(table))
+
+
+def normalized(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+class Copies:
+    """Rows with the same text, in any case and spacing. With no text columns, no row has a copy."""
+
+    def __init__(self, table: pd.DataFrame, columns: list[Any]) -> None:
+        self.groups = np.arange(len(table))  # a number that all copies share
+        if columns:
+            plain = [" ".join(normalized(t).split()) or None for t in texts_in(table, columns)]
+            self.groups = pd.factorize(np.array(plain, dtype=object))[0]
+        self.is_empty = self.groups < 0
+
+    def of(self, marked: np.ndarray) -> np.ndarray:
+        """Marks these rows and all their copies. Empty texts are no copies of each other."""
+        return marked | (np.isin(self.groups, self.groups[marked]) & ~self.is_empty)
+
+    def one_each(self, *, besides: np.ndarray) -> np.ndarray:
+        """Marks the first row of each different text that none of the rows ``besides`` has."""
+        return ~(pd.Series(self.groups).duplicated().to_numpy() | self.is_empty | self.of(besides))

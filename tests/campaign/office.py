@@ -1,0 +1,44 @@
+"""A folder with a reader's table, and colleagues who fill in its batches."""
+
+import numpy as np
+import pandas as pd
+
+import utils
+from labeling_campaign import Campaign, read_table, write_table
+
+
+def customers(rows=range(120)):
+    x = np.random.default_rng(0).normal(size=1000).round(3)
+    return pd.DataFrame({"id": [f"{row:03}" for row in rows], "x": x[list(rows)], "town": "Ély"})
+
+
+def truth(table):
+    return np.where(table["x"].astype(float) > 0, "yes", "no")
+
+
+def other(label):
+    return "no" if label == "yes" else "yes"
+
+
+def campaign_on(path, **settings):
+    usual = {"target": "y", "classes": ["no", "yes"], "budget": 40, "batch_size": 10, "audit": 10}
+    return Campaign(path, **usual | {"model": utils.models.logistic()} | settings)
+
+
+def fill(path, rows=slice(None), to=None, answers=None):
+    """Answer some rows of a batch, save it in another order, and return those rows' ids."""
+    batch = read_table(path)
+    labels = np.full(len(batch), None, dtype=object)
+    labels[rows] = truth(batch)[rows] if answers is None else answers
+    write_table(batch.assign(y=labels)[::-1], to or path, overwrite=True)
+    return batch["id"][rows].tolist()
+
+
+def edit(path, row_id, label, to=None):
+    table = read_table(path)
+    table["y"] = table["y"].astype(object).mask(table["id"] == row_id, label)
+    write_table(table, to or path, overwrite=True)
+
+
+def labels(campaign):
+    return campaign.table.set_index("id")["y"].dropna().to_dict()

@@ -1,0 +1,239 @@
+"""Files as people save them give the clean result, or a message that names the cause."""
+
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from labeling_campaign import read_table
+
+ROWS = [
+    ["id", "name", "balance", "y"],
+    ["007", "José Núñez", -1.5, "yes"],
+    ["008", "NA", 2300.25, None],
+    ["009", "Müller", 0.125, "no"],
+]
+CLEAN = "id,name,balance,y\n007,José Núñez,-1.5,yes\n008,NA,2300.25,\n009,Müller,0.125,no\n"
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def as_rows(table):
+    return [list(table), *table.astype(object).where(table.notna(), None).to_numpy().tolist()]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, **options)
+
+    return read
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def workbook(**sheets):
+        book = openpyxl.Workbook(write_only=True)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "table.xlsx")
+        return tmp_path / "table.xlsx"
+
+    return workbook
+
+
+FORMS = {
+    "clean": CLEAN,
+    "decimal commas": EUROPEAN,
+    "thousands": EUROPEAN.replace("2300", "2.300"),
+    "semicolons with points": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "Windows-1252": EUROPEAN.encode("cp1252"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\r\n\r\n,,,\r\n"),
+    "spaces in names": CLEAN.replace("id,name", " id , name"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("form", FORMS)
+def test_forms_of_csv(read, form):
+    assert as_rows(read(FORMS[form])) == ROWS
+
+
+@pytest.mark.parametrize(
+    "title", ["Customers\n\n", "Customers, May\n", "Customers, May;;;\n", "sep=;\n"]
+)
+def test_a_title_is_skipped_aloud(read, title):
+    with pytest.warns(UserWarning, match="skipped the title"):
+        assert as_rows(read(title + EUROPEAN)) == ROWS
+
+
+def test_the_header_can_be_named(read):
+    assert as_rows(read("Made,on,Monday,\n" + CLEAN, header=2)) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_far_down_the_file(read, encoding):
+    text = "id,name\n" + "1,Ann\n" * 20_000 + "2,Renée €\n"
+    assert read(text.encode(encoding))["name"].iloc[-1] == "Renée €"
+
+
+@pytest.mark.parametrize("cell", ["€847", "≥65", "½", "Ã©", "°C", "✓", "東", "😀"])
+def test_valid_utf8_always_wins(read, cell):
+    assert read(f"id,a\n1,{cell}\n")["a"].tolist() == [cell]
+
+
+@pytest.mark.parametrize("sep", ",;\t|")
+@pytest.mark.parametrize("inner", ",;\t|")
+def test_notes_full_of_another_separator(read, sep, inner):
+    note = inner.join(["rang", "busy", "away", "wrote"])
+    quoted = f'"{note}"' if sep == inner else note
+    text = f"id{sep}note\n" + "".join(f"{row}{sep}{quoted}\n" for row in range(20))
+    assert read(text).to_dict("list") == {"id": list(range(20)), "note": [note] * 20}
+
+
+def test_quoted_separators_and_apostrophes(read):
+    table = read("id,note\n1,\"a; b, c\nd\"\n2,'tis O'Neil's; 'x'\n")
+    assert table["note"].tolist() == ["a; b, c\nd", "'tis O'Neil's; 'x'"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["007", "12"], ["123456789012345678", "1"], ["12E3", "1"], ["+49", "1"], ["1", "n/a"]]
+    + [
+        ["2024-02-30", "2024-02-01"],
+        ["01/02/2024", "03/04/2024"],
+        ["1_000", "nan"],
+        ["1.1", "1.10"],
+    ],
+)
+def test_a_column_is_text_unless_every_cell_survives(read, cells):
+    assert read("a,b\n" + "".join(f"{cell},x\n" for cell in cells))["a"].tolist() == cells
+
+
+def test_decimals_or_thousands(read):
+    with pytest.raises(ValueError, match="'a', '1.234' may have decimals or thousands"):
+        read("a;b\n1.234;x\n")
+    assert read("a;b\n1.234;x\n", decimal=",")["a"][0] == 1234
+    assert read("a;b\n1.234;0,5\n")["a"][0] == 1234
+    assert read("a;b\n1.234;0.5\n")["a"][0] == 1.234
+
+
+def test_short_rows_and_nameless_columns_are_kept(read):
+    with pytest.warns(UserWarning, match="first row 3, have fewer cells"):
+        table = read("a,,c\n1,2,3\n4,5\n", sep=",")
+    assert as_rows(table) == [["a", "column 2", "c"], [1, 2, 3], [4, 5, None]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("a,a\n1,2\n", "More than one column is named 'a'"),
+        ("a,b\n" + "1,2\n" * 60 + "1,2,3\n", "Row 62 has 3 cells"),
+        ('a,b\n1,"open\n2,x\n', "quotation mark"),
+        (CLEAN + CLEAN, "header appears again"),
+        ('"a,b"\n"1,2"\n', "single column"),
+        ("a:b\n1:2\n", "sep="),
+        (b"\x81\x00\x8d", "encoding"),
+    ],
+)
+def test_bad_csv(read, content, cause):
+    with pytest.raises(ValueError, match=f"table.csv: .*{cause}"):
+        read(content)
+
+
+def test_sheets(workbook):
+    path = workbook(
+        notes=[["Read me"]], data=[["Title"], [], *ROWS, []], other=[["a", "b"], [1, 2]]
+    )
+    with pytest.warns(UserWarning) as said:
+        assert as_rows(read_table(path)) == ROWS
+    assert "Read the sheet 'data'" in str(said[-1].message)
+    assert as_rows(read_table(path, sheet="other")) == [["a", "b"], [1, 2]]
+    with pytest.raises(ValueError, match="no sheet 'x'.*'notes'"):
+        read_table(path, sheet="x")
+
+
+def test_whole_lines_in_one_column(workbook):
+    with pytest.raises(ValueError, match="Text to Columns"):
+        read_table(workbook(data=[[line] for line in EUROPEAN.splitlines()]))
+
+
+def test_each_cell_of_a_sheet_keeps_its_type(workbook):
+    table = read_table(workbook(data=[["a", "b", "c"], ["12", 1, True], [12, None, None]]))
+    assert as_rows(table)[1:] == [["12", 1, True], [12, None, None]]
+    assert pd.api.types.is_bool_dtype(table["c"])
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "cause"),
+    [
+        ("a.csv", 501e6, "limit is 500 MB"),
+        ("a.xlsx", 51e6, "50 MB for XLSX"),
+        ("a.xlsx", 10, "damaged"),
+        ("a.xls", 10, "Save it as"),
+    ],
+)
+def test_refused_files(tmp_path, name, size, cause):
+    with open(tmp_path / name, "wb") as file:
+        file.truncate(int(size))
+    with pytest.raises(ValueError, match=cause):
+        read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize("sep", "\t;,")
+def test_stray_quotation_marks_swallow_no_row(read, sep):
+    with pytest.raises(ValueError, match="quotation mark in line 2, column 2"):
+        read('id,size,y\n1,",no\n2,big,yes\n3,",no\n'.replace(",", sep))
+
+
+def test_classes_that_differ_by_a_trailing_zero(read):
+    with pytest.warns(UserWarning, match="1.1 and 1.10"):
+        assert read("a,y\n1,1.1\n2,1.10\n3,1.1\n")["y"].tolist() == ["1.1", "1.10", "1.1"]
+
+
+@pytest.mark.parametrize(
+    "rows", ["1,30,no\n2,41,yes\n", "cook,no\nnurse,no\n", "2024-01-01,a\n2024-01-02,b\n"]
+)
+def test_a_missing_header_is_reported(read, rows):
+    with pytest.warns(UserWarning, match="looks like data"):
+        read(rows)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_header_whose_first_names_are_empty(read):
+    assert as_rows(read(",,age\n1,a,34\n2,b,51\n"))[:2] == [
+        ["column 1", "column 2", "age"],
+        [1, "a", 34],
+    ]
+
+
+@pytest.mark.parametrize(
+    "quote", [lambda text: text, lambda text: '"' + text.replace('"', '""') + '"']
+)
+def test_a_single_column(read, workbook, quote):
+    texts = ["Hello, where is my card?", 'It says "pending", still', "Thanks", "Yes; no"]
+    assert read("\n".join(["message", *map(quote, texts)]))["message"].tolist() == texts
+    assert read_table(workbook(a=[[t] for t in ["message", *texts]]))["message"].tolist() == texts
+
+
+def test_a_cell_far_to_the_right_costs_one_column(workbook):
+    table = read_table(workbook(data=[*ROWS, ["010", *[None] * 16_382, "note"]]))
+    assert list(table) == [*ROWS[0], "column 16384"]
+
+
+def test_a_workbook_that_unpacks_to_far_more_than_a_table_could(workbook):
+    path = workbook(data=ROWS)
+    with ZipFile(path, "a", ZIP_DEFLATED, compresslevel=1) as book:
+        book.writestr("xl/filler.xml", b" " * 101_000_000)
+    with pytest.raises(ValueError, match="unpacks to 101 MB"):
+        read_table(path)

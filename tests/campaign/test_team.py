@@ -1,0 +1,110 @@
+"""Several labelers: who is asked what, and whose word stands."""
+
+import shutil
+
+import numpy as np
+import pytest
+from campaign.office import campaign_on, customers, edit, fill, labels, other
+
+from labeling_campaign import read_table, write_table
+
+TEAM = {"labelers": ["east", "east-2"], "overlap": 0.2, "batch_size": 20, "audit": 0, "budget": 60}
+
+
+@pytest.fixture
+def path(tmp_path):
+    write_table(customers(), tmp_path / "a.csv")
+    return tmp_path / "a.csv"
+
+
+def with_a_tie(path, **settings):
+    """A first round in which two labelers differ on one row. Returns that id and its true label."""
+    campaign = campaign_on(path, **TEAM | settings)
+    first, second, *_ = batches = campaign.send()
+    ids = [fill(batch) for batch in batches]
+    row_id = min(set(ids[0]) & set(ids[1]))
+    label = read_table(first).set_index("id")["y"][row_id]
+    edit(second, row_id, other(label))
+    campaign.collect()
+    return campaign, row_id, label
+
+
+def test_every_answer_is_charged_within_the_budget_and_nobody_sees_anothers(path):
+    campaign = campaign_on(path, **TEAM | {"budget": 55})
+    assert [p.name for p in campaign.send()] == ["a-batch-01-east.xlsx", "a-batch-01-east-2.xlsx"]
+    east, west = (set(read_table(batch)["id"]) for batch in campaign.send())
+    assert (len(east), len(west), len(east & west)) == (12, 12, 4)
+    while batches := campaign.send():
+        assert all(
+            list(b) == ["id", "x", "town", "y"] and b["y"].isna().all()
+            for b in map(read_table, batches)
+        )
+        fill(batches[0])
+        campaign.collect()
+    assert campaign.spent == len(campaign.answers) == 55 and len(labels(campaign)) == 46
+    assert campaign.report().agreement == 1
+
+
+def test_the_order_of_return_changes_nothing(path, tmp_path):
+    outcomes = []
+    for order in (1, -1):
+        (folder := tmp_path / str(order)).mkdir()
+        campaign = campaign_on(shutil.copy(path, folder), **TEAM)
+        for batch, answer in [*zip(campaign.send(), ["no", None], strict=True)][::order]:
+            fill(batch, answers=answer)
+            campaign.collect()
+            batches = campaign.send()
+        outcomes.append([campaign.table, *map(read_table, batches)])
+    assert all(a.equals(b) for a, b in zip(*outcomes, strict=True))
+
+
+@pytest.mark.parametrize("where", ["a-ties-01.xlsx", "a-campaign.csv"])
+def test_the_owner_settles_a_tie_for_free_and_for_good(path, where):
+    campaign, row_id, label = with_a_tie(path, accept_corrections=True)
+    report = campaign.report()
+    assert row_id not in labels(campaign) and report.disagreements["id"].tolist() == [row_id]
+    assert (
+        report.agreement < 1 and read_table(path.with_name("a-ties-01.xlsx"))["id"].item() == row_id
+    )
+    edit(path.with_name(where), row_id, label)
+    campaign.collect()
+    edit(path.with_name("a-batch-01-east.xlsx"), row_id, other(label))
+    campaign.collect()
+    assert (labels(campaign)[row_id], campaign.spent) == (label, 24)
+
+
+def test_a_third_labeler_settles_a_tie_and_the_owner_may_side_with_the_minority(path):
+    campaign, row_id, label = with_a_tie(path, labelers=["a", "b", "c"], overlap=0.5)
+    assert [row_id in fill(batch) for batch in campaign.send()] == [False, False, True]
+    campaign.collect()
+    assert labels(campaign)[row_id] == label and not path.with_name("a-ties-01.xlsx").exists()
+    edit(path.with_name("a-campaign.csv"), row_id, other(label))
+    campaign.collect()
+    assert labels(campaign)[row_id] == other(label)
+
+
+def test_a_file_that_has_lost_its_labelers_name(path):
+    campaign = campaign_on(path, **TEAM)
+    fill(campaign.send()[0], to=path.with_name("a-batch-01.xlsx"))
+    with pytest.raises(ValueError, match="kept its name"):
+        campaign.collect()
+
+
+def test_a_lost_answers_file_charges_nobody_twice(path):
+    campaign, row_id, _ = with_a_tie(path)
+    path.with_name("a-answers.csv").unlink()
+    again = campaign_on(path, **TEAM)
+    again.collect()
+    assert again.spent == 24 and labels(again) == labels(campaign)
+
+
+def test_the_report_of_one_labeler_has_no_agreement_and_finds_a_wrong_label(path):
+    campaign = campaign_on(path, audit=0, batch_size=40)
+    (batch,) = campaign.send()
+    fill(batch)
+    surest = read_table(batch).sort_values("x")["id"].iloc[-1]
+    edit(batch, surest, "no")
+    campaign.collect()
+    report = campaign.report()
+    assert np.isnan(report.agreement) and "Agreement is undefined" in report.text
+    assert report.suspects["id"][0] == surest

@@ -1,0 +1,27 @@
+"""The campaign tool's former addresses, which released programs and saved models still use.
+
+``utils.Campaign`` and ``utils.own_data.campaign`` lead here. New code imports the package
+``labeling_campaign``.
+"""
+
+import sys
+from importlib import import_module
+
+from labeling_campaign import *  # noqa: F403
+
+__all__: list[str] = []
+
+_MOVED = {
+    "batches": "batches",
+    "campaign": "campaign",
+    "files": "files",
+    "merging": "merging",
+    "report": "report._report",
+    "results": "results",
+    # Saved models name these three.
+    "_embedding": "model._embedding",
+    "_guesses": "model._guesses",
+    "_text": "model._text",
+}
+for _old, _new in _MOVED.items():
+    globals()[_old] = sys.modules[f"{__name__}.{_old}"] = import_module(f"labeling_campaign.{_new}")

@@ -36,10 +36,19 @@ def as_text(cell: Any) -> str:
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)
 
 
+def factorized(column: pd.Series) -> tuple[np.ndarray, Any]:
+    """A number for each cell, and the different cells in the order of their first appearance."""
+    if column.dtype != object:
+        return pd.factorize(column, use_na_sentinel=False)
+    # Among strings alone, pandas 2 confuses those that hold half an emoji. So add a non-string.
+    codes, cells = pd.factorize(np.append(column, np.array(object())), use_na_sentinel=False)
+    return codes[:-1], cells[:-1]
+
+
 def distinct_texts(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     """``codes`` and ``texts``, such that ``texts[codes]`` is the column `as_text`."""
     try:
-        codes, cells = pd.factorize(column, use_na_sentinel=False)
+        codes, cells = factorized(column)
     except TypeError:  # cells that are lists or dicts
         codes, cells = np.arange(len(column)), column
     return codes, np.array([as_text(cell) for cell in cells.tolist()], dtype=object)
@@ -60,4 +69,24 @@ def as_column(cells: Any) -> pd.Series:
         return column
     if column.hasnans and kind in ("integer", "boolean"):
         return column.astype("Int64" if kind == "integer" else "boolean")
-    return pd.Series(np.where(column.isna(), np.nan, column)).infer_objects()
+    return inferred(pd.Series(np.where(column.isna(), np.nan, column), dtype=object))
+
+
+def inferred(column: pd.Series) -> pd.Series:
+    """A column of Python objects, in the type that fits them.
+
+    With pyarrow, the string type of pandas 3 cannot hold half an emoji, as in a message that was
+    cut short. For the same reason, other code hands pandas a reader's text with ``dtype=object``.
+    """
+    try:
+        return column.infer_objects()
+    except UnicodeEncodeError:
+        return column
+
+
+def check_usable_as_index(texts: Iterable[Any], what: str) -> None:
+    """pandas looks up names, ids and labels in its own string type: see `inferred`."""
+    try:
+        pd.Index(list(texts))
+    except UnicodeEncodeError as error:
+        raise ValueError(f"The {what} {error.object!r} has half an emoji. Delete it.") from error

@@ -170,4 +170,4 @@ def _dates(texts: np.ndarray, order: str) -> pd.Series:
 
 def _level_codes(levels: pd.Index, column: pd.Series) -> np.ndarray:
     codes, texts = distinct_texts(column)
-    return levels.get_indexer([text.casefold() for text in texts])[codes]
+    return levels.get_indexer(pd.Index(map(str.casefold, texts), dtype=object))[codes]

@@ -7,7 +7,9 @@ from utils._cells import (
     all_match,
     as_column,
     as_text,
+    check_usable_as_index,
     distinct_texts,
+    factorized,
     texts_of,
 )
 from utils._choosing import choose

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from utils._cells import inferred
+
 
 class TooFewLabels(ValueError):
     """More answers are needed before this can be computed."""
@@ -41,7 +43,7 @@ def as_labels(values: Any, what: str) -> np.ndarray:
         raise ValueError(f"{what} must hold one label a row, but its shape is {np.shape(values)}.")
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuU":
         return values
-    labels = pd.Series(np.asarray(values, dtype=object))
+    labels = pd.Series(np.asarray(values, dtype=object), dtype=object)
     if labels.isna().any():
         raise ValueError(
             f"{what} has {labels.isna().sum()} missing labels. A simulation needs every answer: "
@@ -49,7 +51,7 @@ def as_labels(values: Any, what: str) -> np.ndarray:
         )
     if pd.api.types.infer_dtype(labels) in ("mixed", "mixed-integer"):
         raise ValueError(f"{what} mixes kinds of labels, such as numbers and text. Use one kind.")
-    return labels.infer_objects().to_numpy()
+    return inferred(labels).to_numpy()
 
 
 def as_positions(rows: Any, n_rows: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import _safe_indexing, indexable
 
+from utils._cells import check_usable_as_index
 from utils._held_out import held_out_probabilities
 from utils._validation import TooFewLabels, as_labels, check_count, explaining_missing_probabilities
 
@@ -78,7 +79,7 @@ def majority_vote(answers: pd.DataFrame) -> pd.DataFrame:
     elections = [_elect(ballot, nobody=-1) for ballot in ballots]
     winners, most = np.array(elections, dtype=int).reshape(-1, 2).T
 
-    label = pd.Series(labels[winners[winners >= 0]], index=ids[winners >= 0])
+    label = pd.Series(labels.infer_objects()[winners[winners >= 0]], index=ids[winners >= 0])
     if len(label) < len(ids) and label.dtype.kind in "biu":
         label = label.convert_dtypes()  # or one tie would turn every 1 into 1.0
     votes = pd.Series(map(len, ballots), index=ids, dtype=int)
@@ -157,4 +158,6 @@ def _given(answers: pd.DataFrame) -> pd.DataFrame:
     given = answers[["id", "label"]].dropna(subset="label", ignore_index=True)
     if given["id"].isna().any():
         raise ValueError(f"{given['id'].isna().sum()} answers have no id.")
+    for name, cells in given.items():
+        check_usable_as_index(cells.unique(), name)
     return given

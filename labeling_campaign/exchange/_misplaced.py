@@ -32,7 +32,7 @@ def misplaced_rows(
             continue
         ours, theirs = plain(our_cells), plain(their_cells)
         differs = ours != theirs
-        moved = differs & pd.Series(theirs).isin(ours).to_numpy()
+        moved = differs & pd.Series(theirs, dtype=object).isin(ours).to_numpy()
         is_varied = len(set(ours)) > len(ours) / 2
         is_shuffled = Counter(ours[differs]) == Counter(theirs[differs])
         if is_varied:
@@ -51,7 +51,7 @@ def misplaced_rows(
 def has_cells_of_other_rows(other: pd.DataFrame, rows: Rows, positions: np.ndarray) -> bool:
     """Stricter: whether any cell differs from its row's, and is elsewhere in the table."""
     for name in _shared_columns(other, rows):
-        ours, theirs = plain(rows.table[name]), pd.Series(plain(other[name]))
+        ours, theirs = plain(rows.table[name]), pd.Series(plain(other[name]), dtype=object)
         if ((ours[positions] != theirs) & theirs.isin(ours)).any():
             return True
     return False

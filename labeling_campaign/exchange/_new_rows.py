@@ -42,7 +42,8 @@ def _by_content(original: Rows, campaign: Rows) -> np.ndarray:
     shared = [c for c in original.table.columns if c in campaign.table and c != original.target]
 
     def contents(rows: Rows) -> pd.MultiIndex:
-        cells = pd.Series(map("|".join, zip(*(plain(rows.table[c]) for c in shared), strict=True)))
+        joined = map("|".join, zip(*(plain(rows.table[c]) for c in shared), strict=True))
+        cells = pd.Series(map(ascii, joined))  # pyarrow cannot hold half an emoji
         return pd.MultiIndex.from_arrays([cells, cells.groupby(cells).cumcount()])  # twins count
 
     positions = contents(campaign).get_indexer(contents(original))

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from utils._shared import all_match, as_text, listed, warn
+from utils._shared import all_match, as_text, check_usable_as_index, listed, warn
 
 Row = Sequence[Any]
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")  # a number or a date
@@ -77,6 +77,7 @@ def columns_of(rows: Sequence[Row], width: int, empty: Any) -> list[tuple[Any, .
 
 def assemble(names: list[str], columns: list[pd.Series]) -> pd.DataFrame:
     """Name the columns. Only a column with neither a name nor a cell is left out."""
+    check_usable_as_index(names, "name of column")
     named: dict[str, pd.Series] = {}
     for number, (name, column) in enumerate(zip_longest(names, columns), 1):
         if name or column.notna().any():

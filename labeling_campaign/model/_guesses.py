@@ -17,7 +17,7 @@ _BOOSTS = np.exp(np.arange(10, -0.5, -0.5))
 def guess_keys(column: pd.Series, known: dict[str, Any]) -> np.ndarray:
     """The key of each row's guess, or nothing where it names no class."""
     keys = _labels.keys_of(_labels.restored(column, known))
-    return np.where(pd.Series(keys).isin(known), keys, "")
+    return np.where(pd.Series(keys, dtype=object).isin(known), keys, "")
 
 
 def refuse_useless(column: pd.Series, known: dict[str, Any]) -> None:

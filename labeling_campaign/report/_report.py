@@ -67,7 +67,8 @@ class Report:
                 table[:_MOST_SHOWN].round(2).to_string(index=index, max_colwidth=width, na_rep="")
             )
             more = f"\n... and {len(table) - _MOST_SHOWN} more" * (len(table) > _MOST_SHOWN)
-            self.text += f"\n{shown}{more}"
+            # Half an emoji cannot be printed.
+            self.text += f"\n{shown.encode(errors='replace').decode()}{more}"
 
 
 def make_report(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labeling_campaign.table._labels import BOOLEANS
-from utils._shared import as_text, listed, texts_of
+from utils._shared import as_text, check_usable_as_index, listed, texts_of
 
 AUDIT, ROUND = "audit_sample", "label_round"
 # The positive audit rows that a score needs, and the others. Its coverage is measured down to this.
@@ -41,6 +41,7 @@ def _plain(name: Any) -> str:
 def checked_ids(table: pd.DataFrame, id_column: Any) -> pd.Index:
     """The table's ids as text, each present and different."""
     ids = pd.Index(texts_of(table[id_column]), dtype=object)
+    check_usable_as_index(ids, "id")
     if len(empty := np.flatnonzero(ids == "")):
         raise ValueError(f"Column {id_column!r} has no id in the data rows {listed(empty + 1)}.")
     if ids.has_duplicates:
@@ -56,7 +57,8 @@ def stand_in_ids(table: pd.DataFrame, ignored: list[Any], rows: Iterable[int]) -
     rows = list(rows)
     kept = [name for name in table.columns if name not in (*ignored, AUDIT, ROUND)]
     cells = table.iloc[rows][kept].astype(object).to_numpy()
-    sums = [zlib.crc32("|".join(sorted(filter(None, map(as_text, r)))).encode()) for r in cells]
+    texts = ("|".join(sorted(filter(None, map(as_text, row)))) for row in cells)
+    sums = [zlib.crc32(text.encode(errors="surrogatepass")) for text in texts]
     return [f"r{row + 1}-{checksum:08x}" for row, checksum in zip(rows, sums, strict=True)]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from utils._shared import PLAIN_NUMBER, as_text, distinct_texts, listed
+from utils._shared import PLAIN_NUMBER, as_text, check_usable_as_index, distinct_texts, listed
 
 _MOST_CLASSES = 200
 # TRUE and FALSE, as spreadsheets in other languages save them.
@@ -70,6 +70,7 @@ def restored(column: pd.Series, known: dict[str, Any]) -> pd.Series:
 def known_labels(column: pd.Series, classes: Iterable[Any]) -> dict[str, Any]:
     """The `spellings` of the column's labels and of the classes that the reader named."""
     known = spellings(as_list(classes)) | spellings(column.dropna().tolist())
+    check_usable_as_index(known, "label")
     if len(known) > max(_MOST_CLASSES, len(as_list(classes))):
         raise ValueError(
             f"Column {column.name!r} holds {len(known):,} different labels. Is it the right "

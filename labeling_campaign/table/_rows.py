@@ -9,7 +9,7 @@ import pandas as pd
 
 from labeling_campaign.table import _columns, _labels
 from labeling_campaign.table._texts import Copies
-from utils._shared import lazy
+from utils._shared import check_usable_as_index, lazy
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -64,6 +64,7 @@ def understand(
     text: Iterable[Any] | None = None,
     check_labels: bool = True,
 ) -> Rows:
+    check_usable_as_index(table.columns, "name of column")
     target, id_column = _columns.require(table, target), _columns.find(table, id_column or "id")
     if id_column == target:
         raise ValueError(f"Column {target!r} cannot be both the id and the target.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from labeling_campaign.table._columns import require
-from utils._shared import as_text
+from utils._shared import as_text, factorized
 
 
 def texts_in(table: pd.DataFrame, columns: list[Any]) -> np.ndarray:
@@ -28,11 +28,12 @@ class Copies:
     """Rows with the same text, in any case and spacing. With no text columns, no row has a copy."""
 
     def __init__(self, table: pd.DataFrame, columns: list[Any]) -> None:
-        self.groups = np.arange(len(table))  # a number that all copies share
+        plain = pd.Series(range(len(table)))
         if columns:
-            plain = [" ".join(normalized(t).split()) or None for t in texts_in(table, columns)]
-            self.groups = pd.factorize(np.array(plain, dtype=object))[0]
-        self.is_empty = self.groups < 0
+            texts = [" ".join(normalized(text).split()) for text in texts_in(table, columns)]
+            plain = pd.Series(texts, dtype=object)
+        self.groups = factorized(plain)[0]  # a number that all copies share
+        self.is_empty = (plain == "").to_numpy()
 
     def of(self, marked: np.ndarray) -> np.ndarray:
         """Marks these rows and all their copies. Empty texts are no copies of each other."""

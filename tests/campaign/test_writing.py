@@ -126,7 +126,7 @@ def test_whatever_is_written_reads_back_or_is_refused_by_its_place(path):
         except ValueError as error:
             assert re.search(r"(row \d+|name) of column|line \d+, column|whole", str(error))
             assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
-            n_refused += "NUL or half" not in str(error)
+            n_refused += not re.search("NUL or half|name of .* half an emoji", str(error))
         else:
             assert cells(read_table(path)) == cells(table)
     assert n_refused < 15

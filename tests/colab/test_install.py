@@ -51,7 +51,7 @@ def changes_no_other_package(monkeypatch):
 def git_url(tmp_path_factory):
     """A repository with the files as they are now, committed or not."""
     copy = tmp_path_factory.mktemp("repository")
-    for name in ("utils", "datasets"):
+    for name in ("utils", "labeling_campaign", "datasets"):
         shutil.copytree(notebooks.ROOT / name, copy / name)
     for name in ("pyproject.toml", "LICENSE", ".gitignore"):
         shutil.copy(notebooks.ROOT / name, copy)

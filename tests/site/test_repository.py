@@ -95,7 +95,7 @@ def test_buttons_show_only_once_recorded_and_a_warning_fails_the_build(copy, bui
     config.write_text(re.sub(r" +tools.book.(play|slides).*\n|, sphinx-mathjax-offline", "", text))
     for path in set(copy.glob("*/*.ipynb")) - {copy / f"{CHAPTER}.ipynb"}:
         path.unlink()
-    for name in ("_static", "utils", "datasets"):
+    for name in ("_static", "utils", "labeling_campaign", "datasets"):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("*.md"))
     for name in ("pyproject.toml", "LICENSE"):
         shutil.copy(ROOT / name, copy)

@@ -4,7 +4,7 @@ ENV := .venv/.installed
 # Notebooks start whichever Python kernel comes first on the path.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book preview serve test test-utils lint chapters study ideas coverage own-text own-text-encoder bench bench-check grade repository pins
+.PHONY: book preview serve test test-all test-utils lint chapters study ideas coverage own-text own-text-encoder bench bench-check grade repository pins
 
 VERSION = $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null)
 CHECK_PYTHON = $(if $(filter 3.11 3.12 3.13,$(VERSION)),,$(error The course needs Python 3.11 to \
@@ -32,8 +32,13 @@ serve: preview
 	$(BIN)/python -m http.server 8000 --bind 127.0.0.1 --directory _build/html
 
 # Two processes with one thread each: more threads would only wait for each other.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
+
 test: $(ENV)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-all: test
+	$(PYTEST) -m slow
 
 test-utils: $(ENV)
 	$(BIN)/pytest tests/unit utils

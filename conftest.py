@@ -1,4 +1,4 @@
-"""Give the tests each chapter's variables, without running any chapter twice."""
+"""Give the tests each chapter's variables without running it twice, and mark the slow tests."""
 
 import os
 import pickle
@@ -15,6 +15,9 @@ from tools import notebooks
 # Set by .ci/colab: run each notebook in an empty folder, where it has to install the course.
 ALONE = "LABELING_BUDGET_SOURCE" in os.environ
 SAVED = pytest.StashKey[dict]()
+# `make test` leaves out these groups and the site's tests, to stay within five minutes.
+SLOW = {f"chapter{number}" for number in (6, 7, 8, 10, 11, 12)}
+SLOW |= {"test_grade", "test_count_complaints", "test_time_limit"}
 
 SAVE_VARIABLES = """
 def _save(path):
@@ -55,7 +58,10 @@ def _group_of(item):
 def pytest_collection_modifyitems(items):
     """When tests run in parallel, those that share a chapter's run or a build stay together."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(_group_of(item)))
+        group = _group_of(item)
+        item.add_marker(pytest.mark.xdist_group(group))
+        if group in SLOW or item.path.parent.name == "site":
+            item.add_marker(pytest.mark.slow)
 
 
 def _file_for(config, notebook_path):

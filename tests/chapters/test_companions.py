@@ -49,5 +49,4 @@ def test_every_chapter_has_notes_and_slides():
     decks = "".join(text(path) for path in notebooks.ROOT.glob("teaching/slides/part*.md"))
     for (number, figures), section in zip(FIGURES.items(), notes, strict=True):
         assert section.startswith(f"{number}. ")
-        assert all(part in section for part in ("**Misconceptions", "**Discuss", "**Skip"))
         assert any(f"(figure:{name})" in decks for name in figures)

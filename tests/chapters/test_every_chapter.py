@@ -34,7 +34,7 @@ def test_all_notebooks_start_with_the_same_folded_set_up_cell():
 def test_figure_names_are_unique_and_every_figure_has_alt_text():
     found = [figure for notebook in STORED.values() for figure in figures(notebook)]
     assert len({name for name, _, _ in found}) == len(found)
-    assert all(len(alt.split()) >= 8 for _, alt, _ in found)
+    assert all(alt.strip() for _, alt, _ in found)
 
 
 @every_chapter

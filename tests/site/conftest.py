@@ -65,11 +65,12 @@ def url(site):
 # Not for the session: Playwright holds an event loop, which would disturb tests that run notebooks.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
+    # The headless shell is the same engine, and does not build a whole window for every test.
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on the PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

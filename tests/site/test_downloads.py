@@ -28,7 +28,8 @@ def test_the_zip_has_every_notebook_beside_a_wheel_with_the_data(unpacked):
     assert {p.name for p in unpacked.glob("downloads/*.ipynb")} == {p.name for p in NOTEBOOKS}
     (wheel,) = unpacked.glob("downloads/labeling_budget-*.whl")
     with ZipFile(wheel) as archive:
-        assert {"utils/loop.py", "utils/datasets/bank.csv.gz"} <= set(archive.namelist())
+        wanted = {"utils/loop.py", "labeling_campaign/campaign.py", "utils/datasets/bank.csv.gz"}
+        assert wanted <= set(archive.namelist())
     assert "labeling-budget.zip" not in (unpacked / "docs/running.html").read_text("utf-8")
 
 

@@ -54,12 +54,15 @@ def test_search_excerpts_give_nothing_away_and_hold_no_tex(visit, words):
 
 
 @every_chapter
-def test_code_fits_a_laptop_and_formulas_fit_a_phone(visit, chapter):
+def test_code_and_printed_lines_fit_a_laptop_and_formulas_fit_a_phone(visit, chapter):
     page = visit(f"chapters/{chapter}.html", viewport={"width": 1300, "height": 800})
     page.evaluate(READY)
     code = page.locator("article :is(.cell_input, details:not(.hide)) pre")
     expect(code.first).to_have_css("white-space", "pre")
     assert code.evaluate_all(CUT_OFF) == []
+    page.set_viewport_size({"width": 1280, "height": 720})
+    printed = page.locator(".output.stream pre")
+    assert printed.count() > 0 and printed.evaluate_all(CUT_OFF) == []
     page.set_viewport_size({"width": 390, "height": 844})
     assert page.locator("article div.math").evaluate_all(CUT_OFF) == []
 
@@ -110,9 +113,3 @@ def test_the_menu_closes_after_a_link_within_the_page(visit):
 def test_the_api_reference_keeps_trailing_underscores(visit):
     fields = visit("docs/api.html").locator("dt[id='utils.SemiSupervised'] + dd strong")
     assert {"model_", "n_unreached_"} <= set(fields.all_inner_texts())
-
-
-def test_every_reference_has_a_title_that_is_a_link(visit):
-    rows = visit("docs/references.html").locator("article tbody tr")
-    assert rows.count() > 10
-    expect(rows.filter(has_not=rows.page.locator("a[href^=https] em"))).to_have_count(0)

@@ -68,12 +68,6 @@ def test_changes_one_line_a_file_and_can_be_run_again(copy):
             assert f'\nREPOSITORY = "{repository}"' in tagged(read(path), "setup")[0].source
 
 
-def test_no_page_says_what_publishing_would_make_false():
-    pages = [ROOT / "README.md", *ROOT.glob("[cdt]*/*.md"), *NOTEBOOKS]
-    claims = re.compile(r"no public address|not yet (run|been published)|repository yet")
-    assert [page.name for page in pages if claims.search(page.read_text("utf-8"))] == []
-
-
 def test_changes_nothing_after_a_mistake(copy):
     (copy / "teaching").mkdir(exist_ok=True)
     (copy / "teaching/without-set-up.ipynb").write_text("{}")

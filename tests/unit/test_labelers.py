@@ -5,6 +5,7 @@ from scipy import sparse
 from sklearn.datasets import make_blobs
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -114,6 +115,26 @@ def test_classes_too_rare_for_five_folds():
     order = suspects(models.logistic(), X, y)
     assert order[-1] == 0 and sorted(order[:5]) == [1, 2, *WRONG]
     assert sorted(suspects(models.logistic(), X[:4], list("abab"))) == [0, 1, 2, 3]
+
+
+class NumbersOnly(LogisticRegression):
+    def fit(self, X, y):
+        if sorted(set(y)) != list(range(len(set(y)))):
+            raise ValueError("Expected the classes 0, 1, 2 and so on.")
+        return super().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("model", "names"),
+    [
+        (LogisticRegression(class_weight={"a": 2, "b": 1, "c": 1}), ["c", "a", "b"]),
+        (NumbersOnly(), ["c", "a", "b"]),
+        (LogisticRegression(), [0.5, 1.0, 1.5]),
+        (models.label_spreading(), [5, -1, 0]),
+    ],
+)
+def test_a_model_may_want_the_classes_by_name_or_by_number(model, names):
+    assert sorted(suspects(model, X, np.array(names)[Y])[:3]) == WRONG
 
 
 def test_texts_go_through_a_pipeline():

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import _safe_indexing
+from sklearn.utils.metaestimators import _safe_split
 
 from utils._fitting import fit, seeded
 from utils.semi_supervised import _learns_from_unlabeled_rows
@@ -22,8 +22,9 @@ def held_out_probabilities(
     p = np.zeros((len(y), len(classes)))
     for train, test in folds:
         if len(set(y[train])) > 1:
-            X_train, X_test = _safe_indexing(X, train), _safe_indexing(X, test)
-            fitted = fit(model, X_train, np.arange(len(train)), y[train], semi_supervised)
+            X_train, y_train = _safe_split(model, X, y, train)
+            X_test, _ = _safe_split(model, X, y, test, train)
+            fitted = fit(model, X_train, np.arange(len(train)), y_train, semi_supervised)
             p[test] = in_all_classes(fitted, X_test, classes)
     return p
 

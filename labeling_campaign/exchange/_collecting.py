@@ -72,11 +72,10 @@ def _take(
             f"The ids {listed(unasked)} were never sent{labeler and f' to {labeler}'}. Check them, "
             "and that the file has kept its name. Labels of your own go into the campaign file."
         )
-    replaced = [
-        answers.votes(i).get(labeler, "") if news.get(i) == key != answers.verdict(i) else ""
-        for i, key in zip(returned.ids, returned.keys, strict=True)
-    ]
-    replace(returned, problems=problems, spelled=state.spellings() | returned.spelled).accept(
+    differing = {i for i, key in news.items() if key != answers.verdict(i)}
+    replaced = [answers.votes(i).get(labeler, "") if i in differing else "" for i in returned.ids]
+    returned = replace(returned, problems=problems, spelled=state.spellings() | returned.spelled)
+    returned.accept(
         replaced,
         may_correct=accept_corrections or labeler == OWNER,
         option="accept_corrections",

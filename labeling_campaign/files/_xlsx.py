@@ -41,8 +41,7 @@ def read(path: Path, header: int | None = None, sheet: str | None = None) -> pd.
             title = _title(book, titles, sheet)
             names, rows, _ = _layout.split_header(_rows(book[title]), header)
             if sheet is None and len(titles) > 1:
-                message = f"Read the sheet {title!r} of {titles}. Pass sheet= to choose."
-                warn(message)
+                warn(f"Read the sheet {title!r} of {titles}. Pass sheet= to choose.")
             return _table(names, rows)
         except (BadZipFile, KeyError, ParseError) as error:
             raise ValueError(

@@ -6,6 +6,8 @@ from sklearn.datasets import make_blobs
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import pairwise_distances
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -135,6 +137,11 @@ class NumbersOnly(LogisticRegression):
 )
 def test_a_model_may_want_the_classes_by_name_or_by_number(model, names):
     assert sorted(suspects(model, X, np.array(names)[Y])[:3]) == WRONG
+
+
+def test_a_model_may_take_distances_in_place_of_features():
+    model = KNeighborsClassifier(metric="precomputed")
+    assert sorted(suspects(model, pairwise_distances(X), Y)[:3]) == WRONG
 
 
 def test_texts_go_through_a_pipeline():

@@ -22,6 +22,9 @@ _MOVED = {
     "_embedding": "model._embedding",
     "_guesses": "model._guesses",
     "_text": "model._text",
+    # Copies of the released grader and benchmarks import these two.
+    "_audit_intervals": "report._audit_intervals",
+    "_csv": "files._csv",
 }
 for _old, _new in _MOVED.items():
     globals()[_old] = sys.modules[f"{__name__}.{_old}"] = import_module(f"labeling_campaign.{_new}")

@@ -99,7 +99,7 @@ def test_contrast_is_judged_after_a_fade(visit, color, expected):
 
 def test_one_faint_token_among_thousands_is_found(visit):
     page = visit("chapters/02-random-baseline.html")
-    token = page.locator(".cell_input:visible span.n", has_text="results").last
+    token = page.locator(".cell_input span.n:visible").last
     token.evaluate("token => token.style.color = 'silver'")
     assert [rule for rule, *_ in serious_violations(page)] == ["color-contrast"]
 

@@ -90,6 +90,17 @@ bench-check: .venv-bench/.installed
 	.venv-models/bin/python -m pip install --quiet . --group models
 	touch $@
 
+.venv-suite/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-suite
+	.venv-suite/bin/python -m pip install --quiet "pip>=25.1"
+	.venv-suite/bin/python -m pip install --quiet . --group suite
+	touch $@
+
+# The default for text on five datasets, beside random labels and other tools. It takes hours.
+.PHONY: suite
+suite: .venv-suite/.installed
+	.venv-suite/bin/python -m benchmarks.suite $(ONLY)
+
 # The text datasets, their embeddings and the language model's labels, from their public sources.
 .PHONY: text-data
 text-data: .venv-models/.installed

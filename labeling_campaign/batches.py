@@ -155,7 +155,7 @@ def next_batch(
     """
     check_count(size, "size")
     rows = understand(table, target, id_column, classes, text=text)
-    features = Features(rows, drop=drop, embed=embed, guess=guess)
+    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model, verbose=verbose)
     features.warn_of_free_text()
     learner = Learner(rows, features, positive=positive, model=model, seed=seed)
     picked = pick_rows(

@@ -125,7 +125,7 @@ class Campaign:
             kept = VectorFile(self._folder.path("embeddings"), embed)
             embedder = Embedder(embed, kept.read(), kept.write, progress=verbose)
         self._features_of = partial(
-            Features, drop=_labels.as_list(drop), embed=embedder, guess=guess
+            Features, drop=_labels.as_list(drop), embed=embedder, guess=guess, model=model
         )
         self._learner_of = partial(Learner, positive=positive, model=model, seed=seed)
         self._features: dict[Any, Features] = {}
@@ -183,7 +183,6 @@ class Campaign:
                 strategy=self._strategy,
                 search=self._search if search is None else search,
                 verbose=self._verbose,
-                most_typical=min(300, int(0.6 * (self._n_affordable - state.rows.audit.sum()))),
             )
             _sending.deal_round(
                 state, pick, self._team, self._overlap, self._batch_size, self._room()

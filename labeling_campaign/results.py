@@ -63,7 +63,7 @@ def audit_score(
     """
     check_count(resamples, "resamples")
     rows = understand(table, target, id_column, classes, text=text)
-    features = Features(rows, drop=drop, embed=embed, guess=guess)
+    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model)
     return score(Learner(rows, features, positive=positive, model=model, seed=seed), resamples)
 
 
@@ -105,7 +105,7 @@ def rank_unlabeled(
     0    0              no
     """
     rows = understand(table, target, id_column, classes, text=text)
-    features = Features(rows, drop=drop, embed=embed, guess=guess)
+    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model)
     return rank(Learner(rows, features, positive=positive, model=model, seed=seed))
 
 
@@ -145,6 +145,6 @@ def final_model(
     ['refund']
     """
     rows = understand(table, target, id_column, classes, text=text)
-    features = Features(rows, drop=drop, embed=embed, guess=guess)
+    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model)
     features.warn_of_free_text()
     return Learner(rows, features, positive=None, model=model, seed=seed).estimator()

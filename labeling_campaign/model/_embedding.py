@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Callable
-from itertools import islice
+from contextlib import suppress
 from typing import Any
 
 import joblib
@@ -44,8 +44,12 @@ class Embedder:
             self._add(new)
         if not self._vectors:
             raise ValueError("All the texts are empty.")
-        nothing = np.zeros_like(next(iter(self._vectors.values())))
+        nothing = np.zeros(self.width, dtype=np.float32)
         return np.array([self._vectors.get(digest, nothing) for digest in digests])
+
+    @property
+    def width(self) -> int:
+        return len(next(iter(self._vectors.values())))
 
     def for_saving(self, text: str) -> "SavedEmbedder":
         return SavedEmbedder(self._embed, text, self(np.array([text], dtype=object))[0])
@@ -59,9 +63,7 @@ class Embedder:
             try:
                 for start in range(0, len(new), _CHUNK):
                     vectors = _vectors_of(self._embed, texts[start : start + _CHUNK])
-                    if any(
-                        len(old) != vectors.shape[1] for old in islice(self._vectors.values(), 1)
-                    ):
+                    if self._vectors and self.width != vectors.shape[1]:
                         raise ValueError(_CHANGED)
                     self._vectors.update(zip(digests[start:], vectors, strict=False))
                     done.update(len(vectors))
@@ -79,16 +81,23 @@ class SavedEmbedder:
         self._text, self._vector = text, vector
 
     def __call__(self, texts: np.ndarray) -> np.ndarray:
-        vectors = Embedder(self._embed, progress=False)(
-            np.append(texts, np.array(self._text, object))
-        )
-        if vectors[-1].shape != self._vector.shape or vectors[-1] @ self._vector < 0.98 * (
-            self._vector @ self._vector
-        ):
+        # Knowing a vector's width, it refuses another width and takes texts that are all empty.
+        embedder = Embedder(self._embed, {b"": self._vector}, progress=False)
+        vectors = embedder(np.append(texts, np.array(self._text, object)))
+        if vectors[-1] @ self._vector < 0.98 * (self._vector @ self._vector):
             raise ValueError(_CHANGED)
         return vectors[:-1]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A file gets no row's text: a neutral one takes its place, if the function knows it."""
+        self(np.array([], dtype=object))
+        text, vector = "", np.zeros_like(self._vector)
+        with suppress(Exception):
+            text, vector = _NEUTRAL, _vectors_of(self._embed, [_NEUTRAL])[0]
+        return vars(self) | {"_text": text, "_vector": vector}
 
+
+_NEUTRAL = "A sentence by which to recognize this encoder."
 _CHANGED = (
     "embed gives other vectors than before. If you have changed its model, delete the campaign's "
     "embeddings file, and make the campaign and its model again."

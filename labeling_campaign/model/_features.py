@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
 from labeling_campaign.model._embedding import Embedder
-from labeling_campaign.model._text import RowEncoder
+from labeling_campaign.model._encoder import RowEncoder
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import AUDIT, ROUND, find, require
 from labeling_campaign.table._rows import Rows
 from labeling_campaign.table._texts import texts_in
-from utils import typical_rows
 from utils._shared import FREE_TEXT, lazy, warn
 
 _BLOCK = 100_000  # rows encoded at once, and the most that the encoder is fitted on
@@ -31,6 +31,8 @@ class Features:
         drop: Iterable[Any] = (),
         embed: Any = None,
         guess: Any = None,
+        model: Any = None,
+        verbose: bool = True,
     ) -> None:
         table = rows.table
         self.text = [require(table, name) for name in rows.text]
@@ -52,8 +54,8 @@ class Features:
         if self.text and self.copies.is_empty[pool].all():
             raise ValueError(f"The columns {self.text} hold no text outside the audit sample.")
         if embed is not None and not isinstance(embed, Embedder):
-            embed = Embedder(embed)
-        self.encoder = RowEncoder(columns, self.text, embed)
+            embed = Embedder(embed, progress=verbose)
+        self.encoder = RowEncoder(columns, self.text, embed, ngrams=model is None)
         self.encoder.fit(self._table.iloc[pool[:: len(pool) // _BLOCK + 1]])
         self.left_out = reasons | self.encoder.table_encoder_.left_out_
         self._free_text = [name for name, why in self.left_out.items() if why == FREE_TEXT]
@@ -62,7 +64,6 @@ class Features:
             raise ValueError(
                 f"No column is left to learn from. Left out: {self.left_out}.{advice or ''}"
             )
-        self._typical: dict[tuple[int, int], np.ndarray] = {}
 
     def warn_of_free_text(self) -> None:
         if names := self._free_text:
@@ -71,13 +72,13 @@ class Features:
                 "text=. To leave it out in silence, name it in drop=."
             )
 
+    def of(self, positions: np.ndarray) -> Any:
+        """Some rows' features. A round needs few of them, so many texts are never all encoded."""
+        return self._encoded(positions) if len(self.texts) > 2 * _TEXT_BLOCK else self.X[positions]
+
     @lazy
     def X(self) -> Any:
-        if self.encoder.embed is not None:
-            return self.encoder.transform(self._table)
-        step = _TEXT_BLOCK if self.text else _BLOCK
-        blocks = (self._table.iloc[row : row + step] for row in range(0, len(self._table), step))
-        X = sparse.vstack(list(map(self.encoder.transform, blocks)), format="csr")
+        X = self._encoded(np.arange(len(self._table)))
         fits_dense = not self.text and np.prod(X.shape) <= _MOST_DENSE_CELLS
         return X.toarray() if fits_dense else X  # not every model takes a sparse matrix
 
@@ -85,17 +86,24 @@ class Features:
     def X_pool(self) -> Any:
         return self.X[~self.audit] if self.audit.any() else self.X
 
-    def of_names(self, names: np.ndarray) -> Any:
-        """The features of rows that have only these class names as their text."""
-        texts = [str(name).replace("_", " ") for name in names] or [""]
-        table = pd.DataFrame({self.text[0]: texts}).reindex(columns=self._table.columns)
-        return self.encoder.transform(table)[: len(names)]
+    def _encoded(self, positions: np.ndarray) -> Any:
+        if self.encoder.embed is not None:
+            self.encoder.embed(self.texts[positions])  # under one progress bar
+        parts = gen_batches(len(positions), _TEXT_BLOCK if self.text else _BLOCK)
+        X = [self.encoder.transform(self._table.iloc[positions[part]]) for part in parts]
+        return sparse.vstack(X, format="csr") if sparse.issparse(X[0]) else np.vstack(X)
 
-    def typical(self, n: int, seed: int) -> np.ndarray:
-        """The positions of up to ``n`` typical rows of the pool, each with a text of its own."""
-        if (n, seed) not in self._typical:
-            firsts = np.flatnonzero(self.copies.one_each(besides=self.audit))
-            self._typical[n, seed] = firsts[
-                typical_rows(self.X[firsts], min(n, len(firsts)), seed=seed)
-            ]
-        return self._typical[n, seed]
+    def vector_in(self, X: Any) -> slice:
+        """The columns that hold the texts' vectors."""
+        stop = X.shape[1] - sum(len(ngrams.used) for ngrams in self.encoder.vectorizers_)
+        return slice(stop - (self.encoder.embed.width if self.encoder.embed else 0), stop)
+
+    def of_names(self, names: np.ndarray) -> Any:
+        """Rows with these texts. ``embed`` may not know them, so ten like texts lend a vector."""
+        words = self.encoder.ngrams_of([str(name).replace("_", " ") for name in names])
+        pool = np.flatnonzero(~self.audit & ~self.copies.is_empty)
+        X = self.of(pool[:: len(pool) // (_TEXT_BLOCK + 1) + 1])
+        alike = (words @ X[:, -words.shape[1] :].T).toarray()
+        alike[alike < np.sort(alike)[:, -10:][:, :1]] = 0
+        lent = normalize(alike, norm="l1") @ X[:, : -words.shape[1]]
+        return sparse.hstack([lent, words], format="csr", dtype=np.float32)

@@ -34,9 +34,8 @@ def boosted(p: np.ndarray, is_guess: np.ndarray, boost: float) -> np.ndarray:
 
 
 def best_boost(p: np.ndarray, is_guess: np.ndarray, is_label: np.ndarray) -> float:
-    """The factor on the guessed class that predicts held-out labels best. Ties trust the guess."""
-    picks = (boosted(p, is_guess, boost).argmax(axis=1) for boost in _BOOSTS)
-    return _BOOSTS[np.argmax([is_label[np.arange(len(p)), pick].sum() for pick in picks])]
+    """The factor on the guessed class that makes the held-out labels likeliest."""
+    return min(_BOOSTS, key=lambda boost: -np.log(boosted(p, is_guess, boost)[is_label]).sum())
 
 
 class WithGuesses(ClassifierMixin, BaseEstimator):

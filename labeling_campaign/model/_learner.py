@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, normalize
 
 from labeling_campaign.model import _guesses
 from labeling_campaign.model._features import Features
-from labeling_campaign.model._text import NgramClassifier
+from labeling_campaign.model._recipe import TextModel, best_sharpness, with_own_guesses
 from labeling_campaign.table import _labels
 from labeling_campaign.table._rows import Rows
 from utils import TooFewLabels, models
@@ -47,15 +48,8 @@ class Learner:
                 raise ValueError(f"positive={positive!r} is not among {list(rows.known.values())}.")
             self.positive = None  # no answer has brought it yet
 
-        self.model, self._is_recipe = model, model is None and features.encoder.embed is not None
-        if self._is_recipe:
-            self.model = models.text_logistic()
-        elif model is None and features.text:
-            names = rows.labels(rows.known)
-            self.model = NgramClassifier(names, features.of_names(names))
-        elif model is None:
-            self.model = models.smooth_forest()
-
+        self.is_recipe = model is None and bool(features.text)
+        self.given_model = models.smooth_forest() if model is None else model
         self.guesses: Any = None  # the key of each row's guess
         if features.guess is not None:
             _guesses.refuse_useless(rows.table[features.guess], rows.known)
@@ -68,57 +62,69 @@ class Learner:
         return Learner(rows, self.features, positive=positive, model=model, seed=self.seed)
 
     @lazy
+    def model(self) -> Any:
+        """Unfitted. For text, its settings follow from up to 1,000 of the labels."""
+        if not self.is_recipe:
+            return self.given_model
+        (X, y), names = self._training, self.rows.labels(self.rows.known)
+        model = TextModel(self.features.vector_in(X), (self.features.of_names(names), names))
+        some = np.random.default_rng(self.seed).permutation(len(y))[:1000]
+        return model.tune(X[some], y[some])
+
+    @lazy
     def chooser(self) -> Any:
         """The model that a strategy consults."""
-        return self._fit(self.model)
+        (X, y), rows = self._training, np.flatnonzero(self.rows.labeled[~self.rows.audit])
+        model = seeded(self.model, self.seed)
+        with many_classes():
+            if learns_from_unlabeled_rows(model):
+                return fit(model, self.features.X_pool, rows, y, semi_supervised=True)
+            return fit(model, X, np.arange(len(y)), y)
 
     @lazy
     def fitted(self) -> Any:
         """The model that is scored, and handed over at the end."""
-        chooser = self.chooser
-        if not self._is_recipe:
-            return chooser
-        # The recipe suits labels that the text settles. Noisy ones need a stronger penalty instead.
-        cautious = models.text_logistic().set_params(C=3)
-        if self._log_loss(cautious) < self._log_loss(self.model):
-            return self._fit(cautious)
-        # Neighbors share their labels only if the text is all that there is to a row.
-        return chooser if self.features.encoder.used_ else self._fit(models.spread_and_fit())
+        if not self.is_recipe:
+            return self.chooser
+        others = self.features.copies.one_each(besides=self.rows.labeled | self.rows.audit)
+        others = np.random.default_rng(self.seed).permutation(np.flatnonzero(others))[:5000]
+        model = copy(self.chooser).set_params(sharpness=self.chooser.sharpness * self._power)
+        if len(others) < 100:
+            return model
+        return with_own_guesses(model, *self._training, self.features.of(others))
 
-    def _held_out(self, model: Any) -> np.ndarray:
+    @lazy
+    def _training(self) -> tuple[Any, np.ndarray]:
+        keys = self.rows.keys[self.rows.training]
+        if len(set(keys)) < 2:
+            raise TooFewLabels("A model needs labels of two classes outside the audit sample.")
+        return self.features.of(np.flatnonzero(self.rows.training)), self.rows.labels(keys)
+
+    @lazy
+    def _held_out(self) -> np.ndarray:
         """For each training row and known class, the probability from a fit without that row."""
-        rows, training = self.rows, np.flatnonzero(self.rows.training)
-        X, y = self.features.X[training], rows.labels(rows.keys[training])
+        (X, y), classes = self._training, self.rows.labels(self.rows.known)
         folds = KFold(min(5, len(y)), shuffle=True, random_state=0).split(y)
         with many_classes():
-            return held_out_probabilities(model, X, y, folds, rows.labels(rows.known), self.seed)
+            return held_out_probabilities(self.model, X, y, folds, classes, self.seed)
 
     def _marks(self, keys: np.ndarray) -> np.ndarray:
         """For each training row, which known class its key names."""
         return keys[self.rows.training, None] == list(self.rows.known)
 
-    def _log_loss(self, model: Any) -> float:
-        return -np.mean(np.log(self._held_out(model)[self._marks(self.rows.keys)] + 0.001))
-
-    def _fit(self, model: Any) -> Any:
-        rows = self.rows
-        if len(set(rows.keys[rows.training])) < 2:
-            raise TooFewLabels("A model needs labels of two classes outside the audit sample.")
-        with many_classes():
-            return fit(
-                seeded(model, self.seed),
-                self.features.X_pool,
-                np.flatnonzero(rows.labeled[~rows.audit]),
-                rows.labels(rows.keys[rows.training]),
-                learns_from_unlabeled_rows(model),
-            )
+    @lazy
+    def _power(self) -> float:
+        """The power of the held-out probabilities that calibrates them."""
+        if not self.is_recipe:
+            return 1
+        return best_sharpness(np.log(self._held_out + 1e-9), self._marks(self.rows.keys)).x
 
     @lazy
     def is_constant(self) -> bool:
         """Whether the model tells no two rows apart, as a forest on a handful of labels may not."""
         if not hasattr(self.chooser, "predict_proba"):
             return False
-        p = self.chooser.predict_proba(self.features.X[np.flatnonzero(self.rows.training)[:1000]])
+        p = self.chooser.predict_proba(self._training[0][:1000])
         return bool(np.allclose(p, p[0]))
 
     @lazy
@@ -130,12 +136,12 @@ class Learner:
     @lazy
     def _boost(self) -> float:
         is_guess, is_label = self._marks(self.guesses), self._marks(self.rows.keys)
-        return _guesses.best_boost(self._held_out(self.model), is_guess, is_label)
+        return _guesses.best_boost(normalize(self._held_out**self._power, "l1"), is_guess, is_label)
 
     def probabilities(self, positions: np.ndarray) -> np.ndarray:
         if len(positions) == 0:
             return np.empty((0, len(self.class_keys)))
-        X = self.features.X[positions]
+        X = self.features.of(positions)
         with explaining_missing_probabilities("A ranking"):
             if self.guesses is None:
                 return self.fitted.predict_proba(X)
@@ -146,7 +152,7 @@ class Learner:
         """The keys of the predicted labels."""
         if self.guesses is not None:
             return self.class_keys[self.probabilities(positions).argmax(axis=1)]
-        return _labels.keys_of(pd.Series(self.fitted.predict(self.features.X[positions])))
+        return _labels.keys_of(pd.Series(self.fitted.predict(self.features.of(positions))))
 
     def wanted(self) -> str | None:
         """The key of the class that a ranking looks for, if there is one."""
@@ -162,7 +168,10 @@ class Learner:
             encoder.embed = encoder.embed.for_saving(next(filter(None, features.texts)))
         is_densified = not features.text and not sparse.issparse(features.X)
         steps = [FunctionTransformer(sparse.csr_matrix.toarray)] * is_densified
-        pipeline = make_pipeline(encoder, *steps, fitted)
+        # The recipe knows the place of each feature, so fitting again must not move them.
+        pipeline = make_pipeline(
+            FrozenEstimator(encoder) if self.is_recipe else encoder, *steps, fitted
+        )
         if self.guesses is None:
             return pipeline
         known = dict(zip(self.class_keys, self.rows.labels(self.class_keys).tolist(), strict=True))

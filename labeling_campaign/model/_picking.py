@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
-from labeling_campaign.model._learner import Learner
+from labeling_campaign.model._learner import Learner, many_classes
+from labeling_campaign.model._recipe import TextModel
 from labeling_campaign.table._columns import FEWEST_OF_A_KIND
-from utils import Method, TooFewLabels, strategies
-from utils._shared import choose, listed, warn
+from utils import Method, TooFewLabels, models, strategies
+from utils._shared import choose, explaining_missing_probabilities, listed, warn
 
-_TYPICAL_A_CLASS = 4  # chapter 10's 300 typical rows, for its 77 classes
+_CANDIDATES, _SHORTLIST = 10_000, 1500
 
 
 def strategy_for(learner: Learner, wanted: strategies.Strategy | None) -> strategies.Strategy:
-    """The reader's strategy, or the default. A wrong strategy or model is refused."""
-    default = strategies.margin if learner.features.text else strategies.recommended
-    return Method(learner.model, wanted or default).strategy
+    """The reader's strategy, or the default for a table. A wrong strategy or model is refused."""
+    return Method(learner.given_model, wanted or strategies.recommended).strategy
 
 
 def pick_rows(
@@ -27,11 +27,10 @@ def pick_rows(
     strategy: strategies.Strategy | None,
     search: str | None,
     verbose: bool,
-    most_typical: int = 300,
 ) -> np.ndarray:
     """The positions of a batch, in random order, among the rows that are not taken."""
     rows, features = learner.rows, learner.features
-    strategy = strategy_for(learner, strategy)
+    by_doubt, strategy = features.text and strategy is None, strategy_for(learner, strategy)
     # With the seed alone, every round would hand the same rows the same lottery tickets.
     rng = np.random.default_rng([learner.seed, 1 + int(rows.labeled.sum())])
     for_sale, notes = _one_of_each_text(learner, is_taken), list[str]()
@@ -41,16 +40,12 @@ def pick_rows(
     waiting, for_sale = np.flatnonzero(for_sale & rows.audit), for_sale & ~rows.audit
     n_chosen = min(size - min(size // 2, len(waiting)), int(for_sale.sum()))
     parts = {"for the audit": rng.permutation(waiting)[: size - n_chosen]}
-    n_typical = max(size, min(most_typical, _TYPICAL_A_CLASS * len(rows.known)))
-    if features.text and search is None and n_chosen and rows.training.sum() < n_typical:
-        typical = features.typical(n_typical, learner.seed)
-        parts["chosen as typical"] = typical[for_sale[typical]][
-            : min(n_chosen, n_typical - rows.training.sum())
-        ]
-        for_sale[parts["chosen as typical"]] = False
-        n_chosen -= len(parts["chosen as typical"])
     try:
-        if n_chosen:
+        if features.text and n_chosen and rows.training.sum() < size:
+            parts["chosen as typical"] = _typical(learner, n_chosen, for_sale, rng, False)
+        elif by_doubt and n_chosen:
+            parts["chosen among the doubts"] = _typical(learner, n_chosen, for_sale, rng, True)
+        elif n_chosen:
             parts["chosen by the strategy"] = _by_strategy(
                 learner, strategy, n_chosen, for_sale, rng
             )
@@ -92,6 +87,39 @@ def _matching(learner: Learner, for_sale: np.ndarray, search: str) -> tuple[np.n
     return wanted, notes
 
 
+def _typical(
+    learner: Learner, size: int, for_sale: np.ndarray, rng: np.random.Generator, by_doubt: bool
+) -> np.ndarray:
+    """Rows that stand for many others: among all, or among those with the smallest margin."""
+    features, rows = learner.features, rng.permutation(np.flatnonzero(for_sale))
+    rows, weights = rows[: max(size, _CANDIDATES)], np.ones(min(len(rows), 2 * _SHORTLIST))
+    if by_doubt:
+        with explaining_missing_probabilities("The strategy"):
+            doubts = strategies.margin(learner.chooser, features.of(rows), None)
+        order = np.argsort(-doubts, kind="stable")
+        rows, weights = rows[order], doubts[order][: min(_SHORTLIST, len(rows) // 3 + size)]
+    bought = rng.permutation(np.flatnonzero(learner.rows.training))[:2000]
+    X, n = features.of(np.r_[rows[: len(weights)], bought]), len(weights)
+    model = learner.model if by_doubt and learner.is_recipe else TextModel(features.vector_in(X))
+    K = model.likeness(X)[:n]
+    picks = _covering(K[:, :n], K[:, n:].max(axis=1, initial=1), weights, min(size, n))
+    return np.r_[rows[picks], np.delete(rows, picks)][:size]
+
+
+def _covering(K: np.ndarray, closest: np.ndarray, weights: np.ndarray, size: int) -> list[int]:
+    """One by one, the row that would most raise the others' likeness to their closest label."""
+    lifts, picks = np.maximum(K - closest[:, None], 0), list[int]()
+    gains = weights @ lifts
+    for _ in range(size):
+        picks.append(best := int(gains.argmax()))
+        near = np.flatnonzero(lifts[:, best])
+        used = np.minimum(lifts[near], lifts[near, best, None])
+        lifts[near] -= used
+        gains -= weights[near] @ used
+        gains[best] = -np.inf
+    return picks
+
+
 def _by_strategy(
     learner: Learner,
     strategy: strategies.Strategy,
@@ -102,8 +130,6 @@ def _by_strategy(
     rows, model = learner.rows, learner.chooser
     if learner.is_constant:
         raise TooFewLabels
-    if strategy is strategies.greedy and learner.positive is not None:
-        strategy = partial(strategy, positive=rows.labels([learner.positive])[0])
     pool = np.flatnonzero(~rows.audit)
     draws, ties = rng.spawn(2)
     state = strategies.State(
@@ -112,8 +138,15 @@ def _by_strategy(
         labels=rows.labels(rows.keys[rows.training]),
         batch_size=size,
     )
+    X, is_own = learner.features.X_pool, strategy not in vars(strategies).values()
+    if is_own and learner.is_recipe and learner.features.encoder.embed:
+        X = X[:, : model.vector.stop].toarray()  # a reader's strategy may count on plain vectors
+        with many_classes():
+            model = models.text_logistic().fit(X[state.bought], state.labels)
+    if strategy is strategies.greedy and learner.positive is not None:
+        strategy = partial(strategy, positive=rows.labels([learner.positive])[0])
     barred = np.flatnonzero(~(for_sale | rows.labeled)[pool])
-    return pool[choose(strategy, model, learner.features.X_pool, state, ties, barred)]
+    return pool[choose(strategy, model, X, state, ties, barred)]
 
 
 def _account(learner: Learner, parts: dict[str, np.ndarray]) -> list[str]:

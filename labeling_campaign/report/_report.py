@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import stats
 
 from labeling_campaign.model._learner import Learner, many_classes
-from labeling_campaign.model._text import NgramClassifier
 from labeling_campaign.report import _scoring
 from labeling_campaign.store._ledgers import OWNER, Answers
 from labeling_campaign.table._columns import ROUND, find
@@ -192,16 +191,14 @@ def _add_team(report: Report, learner: Learner, answers: Answers) -> None:
 
 def _add_suspects(report: Report, learner: Learner) -> None:
     rows, labeled = learner.rows, np.flatnonzero(learner.rows.labeled)
-    X, y, model = learner.features.X[labeled], rows.labels(rows.keys[labeled]), learner.model
-    if isinstance(model, NgramClassifier):  # a label is judged by other labels, not by class names
-        model = NgramClassifier(model.names[:0], model.X_names[:0])
     try:
+        model, y = learner.model, rows.labels(rows.keys[labeled])
         with many_classes():
-            worst = labeled[suspects(model, X, y, seed=learner.seed)[:_MOST_SHOWN]]
+            order = suspects(model, learner.features.of(labeled), y, seed=learner.seed)
     except TooFewLabels:
         return None
     except NoProbabilities:
         return report._say("Finding suspect labels takes a model that gives probabilities.")
     shown = [rows.id_column, *learner.features.text[:1], rows.target]
-    report.suspects = rows.table.iloc[worst][shown].reset_index(drop=True)
+    report.suspects = rows.table.iloc[labeled[order[:_MOST_SHOWN]]][shown].reset_index(drop=True)
     report._say("Suspect labels to check again. Many will be right:", report.suspects, index=False)

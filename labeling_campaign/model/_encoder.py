@@ -1,0 +1,79 @@
+"""How a row becomes numbers: its ordinary columns, its text's vector, and its text's n-grams."""
+
+import re
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+from sklearn.preprocessing import normalize
+
+from labeling_campaign.table._columns import require
+from labeling_campaign.table._texts import normalized, texts_in
+from utils._shared import TableEncoder
+
+_VOCABULARY_ROWS = 20_000
+_MOST_LETTERS = 2000  # n-grams of more would cost much memory, and add little
+# A text has length 1, so a standardized column at full weight would drown it.
+_COLUMN_WEIGHT = 0.1
+_CHINESE_OR_JAPANESE = re.compile("[\u2e80-\u9fff\U00020000-\U0003ffff]")
+_WORDS = {"token_pattern": r"\w+|[^\w\s]", "ngram_range": (1, 2)}
+_LETTERS = {"analyzer": "char_wb", "ngram_range": (2, 4)}
+
+
+def _spaced(text: str) -> str:
+    """Each Chinese or Japanese character as a word, and a mark that pairs with the first word."""
+    return "^ " + _CHINESE_OR_JAPANESE.sub(r" \g<0> ", normalized(text[:_MOST_LETTERS]))
+
+
+class Ngrams:
+    """TF-IDF that knows each n-gram by its hash, so that a saved model holds no text."""
+
+    def __init__(self, texts: np.ndarray, kind: dict[str, Any]) -> None:
+        plain = {"alternate_sign": False, "norm": None, "dtype": np.float32}
+        self._hashing = HashingVectorizer(preprocessor=_spaced, **plain, **kind)
+        counts = self._hashing.transform(texts)
+        self.used = np.flatnonzero(counts.getnnz(axis=0) > (len(texts) > 1000))  # many: not once
+        self._tfidf = TfidfTransformer(sublinear_tf=True).fit(counts[:, self.used])
+
+    def transform(self, texts: np.ndarray) -> Any:
+        return self._tfidf.transform(self._hashing.transform(texts)[:, self.used])
+
+
+class RowEncoder(TransformerMixin, BaseEstimator):
+    """From a raw table to features, which are dense if they have vectors and no ``ngrams``."""
+
+    ngrams = False  # for saved models that are older than this setting
+
+    def __init__(self, columns: list[Any], text: list[Any], embed: Any, ngrams: bool) -> None:
+        self.columns, self.text, self.embed, self.ngrams = columns, text, embed, ngrams
+
+    def fit(self, table: pd.DataFrame, y: Any = None) -> Self:
+        self.table_encoder_ = TableEncoder().fit(self._ordinary(table, self.columns))
+        self.used_ = [name for name in self.columns if name not in self.table_encoder_.left_out_]
+        self.vectorizers_ = []
+        if self.text and (self.ngrams or self.embed is None):
+            texts = texts_in(table.iloc[:: len(table) // _VOCABULARY_ROWS + 1], self.text)
+            self.vectorizers_ = [Ngrams(texts, _WORDS), Ngrams(texts, _LETTERS)]
+        return self
+
+    def transform(self, table: pd.DataFrame) -> Any:
+        blocks, texts = [], texts_in(table, self.text) if self.text else None
+        if self.used_:
+            X = self.table_encoder_.transform(self._ordinary(table, self.used_))
+            blocks.append(_COLUMN_WEIGHT * X if self.text else X)
+        if self.embed is not None:
+            blocks.append(sparse.csr_matrix(self.embed(texts)))
+        if self.vectorizers_:
+            blocks.append(self.ngrams_of(texts))
+        X = sparse.hstack(blocks, format="csr", dtype=np.float32)
+        return X.toarray() if self.text and not self.vectorizers_ else X
+
+    def ngrams_of(self, texts: Any) -> Any:
+        return normalize(sparse.hstack([each.transform(texts) for each in self.vectorizers_]))
+
+    @staticmethod
+    def _ordinary(table: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
+        return table[[require(table, name) for name in names]].set_axis(names, axis="columns")

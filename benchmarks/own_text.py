@@ -1,7 +1,7 @@
 """Whole campaigns on text, through real files and with the defaults.
 
 python -m benchmarks.own_text              accuracy on the stored embeddings and on n-grams
-python -m benchmarks.own_text speed        from a file to the next batch
+python -m benchmarks.own_text speed        from a file to the next batch, and to a model
 python -m benchmarks.own_text encoder      one campaign with the real encoder
 """
 
@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,118 +19,97 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import utils
 from benchmarks.report import publish
-from labeling_campaign import Campaign, final_model, read_table, write_table
-
-SEEDS, BUDGET = range(2000, 2003), 500
-
-
-def dataset(name: str) -> tuple[pd.DataFrame, pd.DataFrame, Callable]:
-    """The pool and the test set, with the columns text and truth, and their stored embeddings."""
-    table = utils.load_dataset(name)
-    vectors = dict(zip(table["text"], utils.load_embeddings(name), strict=True))
-    if name == "banking77":
-        truth, is_test = table["intent"], table["split"] == "test"
-    else:
-        medians = utils.load_dataset("review_ratings").groupby("id")["rating"].median()
-        truth = np.sign(table["id"].map(medians)).map({-1: "negative", 0: "neutral", 1: "positive"})
-        is_test = np.random.default_rng(0).permutation(len(table)) < 1000
-    table = pd.DataFrame({"id": range(len(table)), "text": table["text"], "truth": truth})
-    return table[~is_test], table[is_test], lambda texts: [vectors[text] for text in texts]
+from benchmarks.suite._tasks import BUDGET, task
+from labeling_campaign import Campaign, read_table, write_table
+from tools.text_data import ENCODER
 
 
-def by_campaign(pool: pd.DataFrame, embed: Callable | None, seed: int) -> Any:
+def by_campaign(pool: pd.DataFrame, embed: Callable | None) -> Any:
     with TemporaryDirectory() as folder:
-        write_table(pool[["id", "text"]], path := Path(folder, "messages.xlsx"))
+        write_table(pool[["text"]].reset_index(names="id"), path := Path(folder, "messages.xlsx"))
         campaign = Campaign(
             path,
             target="label",
-            classes=sorted(set(pool["truth"])),
+            classes=sorted(set(pool["label"])),
             text="text",
             embed=embed,
             budget=BUDGET,
             audit=0,
-            seed=seed,
             verbose=False,
         )
         while paths := campaign.send():
             batch = read_table(paths[0])
-            batch["label"] = batch["id"].map(pool["truth"])
+            batch["label"] = batch["id"].map(pool["label"])
             write_table(batch, paths[0], overwrite=True)
             campaign.collect()
         return campaign.model()
 
 
-def by_chance(pool: pd.DataFrame, embed: Callable | None, seed: int) -> Any:
-    """Random labels for the same features and the same supervised model."""
-    table = pool.assign(truth=pool["truth"].sample(BUDGET, random_state=seed))
-    model = embed and utils.models.text_logistic()
-    classes = sorted(set(pool["truth"]))
-    return final_model(
-        table, target="truth", classes=classes, text="text", embed=embed, model=model
-    )
-
-
-def one_seed(seed: int) -> pd.Series:
-    scores = {}
-    for name in ("banking77", "reviews"):
-        pool, test, stored = dataset(name)
-        for features, embed in {"n-grams": None, "embeddings": stored}.items():
-            for way, run in {"Random labels": by_chance, "Campaign": by_campaign}.items():
-                model = run(pool, embed, seed)
-                scores[f"{name}, {features}", way] = model.score(test, test["truth"])
-    return pd.Series(scores)
-
-
 def accuracy() -> None:
-    scores = pd.DataFrame(utils.repeat(one_seed, seeds=SEEDS, n_jobs=-1))
-    cells = scores.apply(lambda s: f"{s.mean():.3f} ({s.min():.3f} to {s.max():.3f})")
-    publish("own-text", cells.unstack().iloc[::-1, ::-1].sort_index().rename_axis("Test accuracy"))
+    """One seed, as a check: the suite has the figures, without the files."""
+    for name in ("Banking77", "Reviews"):
+        data = task(name)
+        for features, embed in {"n-grams": None, "embeddings": data.embed}.items():
+            model = by_campaign(data.pool, embed)
+            print(f"{name}, {features}: {model.score(data.test, data.test['label']):.3f}")
 
 
 def write_messages(path: Path, n_rows: int, n_labels: int) -> None:
     """Banking77's messages, each made different by a number."""
-    table = dataset("banking77")[0].sample(n_rows, replace=True, random_state=0, ignore_index=True)
-    table["id"], table["text"] = table.index, table["text"] + table.index.map(" (ticket {})".format)
-    write_table(table.assign(truth=table["truth"][:n_labels]), path, overwrite=True)
+    table = task("Banking77").pool.sample(n_rows, replace=True, random_state=0, ignore_index=True)
+    table["text"] += table.index.map(" (ticket {})".format)
+    write_table(table.assign(label=table["label"][:n_labels]).reset_index(names="id"), path)
 
 
-def to_next_batch(path: Path) -> dict[str, str]:
-    classes = sorted(set(utils.load_dataset("banking77")["intent"]))
+def measured(path: Path, is_embedded: bool) -> dict[str, str]:
+    data, row = task("Banking77"), {}
+
+    def embed(texts: list[str]) -> np.ndarray:
+        return data.embed(text.rpartition(" (ticket")[0] for text in texts)
+
+    def note(step: str, start: float) -> None:
+        unit = 1 if sys.platform == "darwin" else 1024
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+        row[step] = f"{time.perf_counter() - start:.1f} s, {peak:.2f} GB"
+
+    options: dict[str, Any] = {"text": "text", "classes": sorted(set(data.pool["label"]))}
+    options |= {"embed": embed if is_embedded else None, "budget": BUDGET, "verbose": False}
     start = time.perf_counter()
-    options: dict[str, Any] = {"text": "text", "classes": classes, "verbose": False}
-    Campaign(path, target="truth", budget=BUDGET, **options).send()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
-    return {
-        "File to batch (s)": f"{time.perf_counter() - start:.0f}",
-        "Peak memory (GB)": f"{peak / 1e9:.2f}",
-    }
+    campaign = Campaign(path, target="label", audit=0, **options)
+    (file,) = campaign.send()
+    note("File to batch", start)
+    batch = read_table(file)
+    truth = dict(zip(data.pool["text"], data.pool["label"], strict=True))
+    answers = [truth[text.rpartition(" (ticket")[0]] for text in batch["text"]]
+    write_table(batch.assign(label=answers), file, overwrite=True)
+    campaign.collect()
+    for step, work in {"The next `send`": campaign.send, "The model": campaign.model}.items():
+        start = time.perf_counter()
+        work()
+        note(step, start)
+    return row
 
 
 def speed() -> None:
-    rows = {}
+    rows, sizes = {}, [(10_000, 450), (10_000, 5000), (100_000, 0), (100_000, 450)]
     # A new process for each step, so that a peak belongs to that step alone.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-        for n_rows, n_labels in [(25_000, 500), (100_000, 500), (100_000, 0)]:
+        for (n_rows, n_labels), is_embedded in product(sizes, [False, True]):
             with TemporaryDirectory() as folder:
-                fresh.submit(
-                    write_messages, path := Path(folder, "a.csv"), n_rows, n_labels
-                ).result()
-                rows[f"{n_rows:,} texts, {n_labels} labels"] = fresh.submit(
-                    to_next_batch, path
-                ).result()
+                path = Path(folder, "a.csv")
+                fresh.submit(write_messages, path, n_rows, n_labels).result()
+                name = f"{n_rows:,} texts, {n_labels:,} labels{', embedded' * is_embedded}"
+                rows[name] = fresh.submit(measured, path, is_embedded).result()
     publish("own-text-speed", pd.DataFrame(rows).T.rename_axis("CSV file"))
 
 
 def encoder() -> None:
     from sentence_transformers import SentenceTransformer
 
-    pool, test, _ = dataset("banking77")
-    embed = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode
-    print(f"Test accuracy: {by_campaign(pool, embed, SEEDS[0]).score(test, test['truth']):.3f}")
+    data = task("Banking77")
+    model = by_campaign(data.pool, SentenceTransformer(ENCODER).encode)
+    print(f"Test accuracy: {model.score(data.test, data.test['label']):.3f}")
 
 
 if __name__ == "__main__":

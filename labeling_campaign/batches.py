@@ -131,20 +131,20 @@ def next_batch(
     classes : list, optional
         The possible labels, for the drop-down. None of them is taken for a slip.
     model : scikit-learn classifier, optional
-        By default `utils.models.smooth_forest`, or for text a linear model.
+        By default `utils.models.smooth_forest`, or for text a support vector machine.
     strategy : callable, optional
-        By default `utils.strategies.recommended`, or for text `utils.strategies.margin`.
+        By default `utils.strategies.recommended`, or for text typical rows among the doubts.
     text : str or list of str, optional
         Columns of text to learn from. Typical rows then come first, and a text is sent once.
     embed : callable, optional
-        From a list of texts to their vectors. Without it, a text becomes word and letter n-grams.
+        From a list of texts to their vectors, which the default model uses beside their n-grams.
     guess : str, optional
         A column with a model's guess of each label. It stays out of the batch.
     search : str, optional
         Send only rows outside the audit whose text contains this, in any case.
     seed : int
     verbose : bool
-        Whether to print the labels so far, how the rows were chosen and what is not a feature.
+        Whether to show the progress of ``embed``, the labels so far and how the rows were chosen.
 
     Examples
     --------

@@ -29,12 +29,13 @@ def audit_score(
     guess: str | None = None,
     resamples: int = 1000,
     seed: int = 0,
+    verbose: bool = True,
 ) -> pd.DataFrame:
     """Score the campaign's model on the labeled audit rows, which it was not trained on.
 
     Parameters
     ----------
-    table, target, id_column, drop, classes, model, text, embed, guess, seed
+    table, target, id_column, drop, classes, model, text, embed, guess, seed, verbose
         As for `next_batch`.
     positive : optional
         The class to look for. Of two classes, it is by default the second in sorted order.
@@ -63,7 +64,7 @@ def audit_score(
     """
     check_count(resamples, "resamples")
     rows = understand(table, target, id_column, classes, text=text)
-    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model)
+    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model, verbose=verbose)
     return score(Learner(rows, features, positive=positive, model=model, seed=seed), resamples)
 
 
@@ -80,6 +81,7 @@ def rank_unlabeled(
     embed: Callable[[list[str]], Any] | None = None,
     guess: str | None = None,
     seed: int = 0,
+    verbose: bool = True,
 ) -> pd.DataFrame:
     """The unlabeled rows with the model's ``predicted_label`` and ``probability``, highest first.
 
@@ -88,7 +90,7 @@ def rank_unlabeled(
 
     Parameters
     ----------
-    table, target, id_column, positive, drop, classes, model, text, embed, guess, seed
+    table, target, id_column, positive, drop, classes, model, text, embed, guess, seed, verbose
         As for `audit_score`.
 
     Raises
@@ -105,7 +107,7 @@ def rank_unlabeled(
     0    0              no
     """
     rows = understand(table, target, id_column, classes, text=text)
-    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model)
+    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model, verbose=verbose)
     return rank(Learner(rows, features, positive=positive, model=model, seed=seed))
 
 
@@ -121,6 +123,7 @@ def final_model(
     embed: Callable[[list[str]], Any] | None = None,
     guess: str | None = None,
     seed: int = 0,
+    verbose: bool = True,
 ) -> Any:
     """The model that `audit_score` scores, as a fitted scikit-learn estimator for raw tables.
 
@@ -129,7 +132,7 @@ def final_model(
 
     Parameters
     ----------
-    table, target, id_column, drop, classes, model, text, embed, guess, seed
+    table, target, id_column, drop, classes, model, text, embed, guess, seed, verbose
         As for `next_batch`.
 
     Raises
@@ -145,6 +148,6 @@ def final_model(
     ['refund']
     """
     rows = understand(table, target, id_column, classes, text=text)
-    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model)
+    features = Features(rows, drop=drop, embed=embed, guess=guess, model=model, verbose=verbose)
     features.warn_of_free_text()
     return Learner(rows, features, positive=None, model=model, seed=seed).estimator()

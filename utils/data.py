@@ -31,13 +31,14 @@ def load_dataset(name: str) -> pd.DataFrame:
         last column. ``"banking77"`` has a message's ``text``, ``intent`` and ``split``.
         ``"reviews"`` has a sentence's ``id`` and ``text``, and a language model's labels for it.
         ``"review_ratings"`` has a row for each person's ``rating`` of an ``id``.
+        ``"text_suite"`` has a row for each run of ``make suite``.
 
     Examples
     --------
     >>> load_dataset("bank").shape
     (45211, 17)
     """
-    if name in ("bank", "spambase", "banking77", "review_ratings"):
+    if name in ("bank", "spambase", "banking77", "review_ratings", "text_suite"):
         return pd.read_csv(_stored(f"{name}.csv.gz"))
     if name == "reviews":
         model_labels = pd.read_csv(_stored("review_model_labels.csv.gz"))
@@ -48,7 +49,7 @@ def load_dataset(name: str) -> pd.DataFrame:
         return load_digits(as_frame=True).frame
     raise ValueError(
         f"No dataset {name!r}. Choose 'bank', 'spambase', 'breast_cancer', 'digits', "
-        "'banking77', 'reviews' or 'review_ratings'."
+        "'banking77', 'reviews', 'review_ratings' or 'text_suite'."
     )
 
 

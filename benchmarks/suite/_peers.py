@@ -56,8 +56,9 @@ def small_text(task: Task, seed: int, strategy: str, C: float) -> float:
 def setfit(task: Task, seed: int) -> float:
     """One pass over 40 pairs for each random label. The better of two penalties counts."""
     import torch
-    from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
+
+    from datasets import Dataset
 
     torch.set_num_threads(1)
     labeled, model = (

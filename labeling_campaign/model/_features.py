@@ -17,7 +17,7 @@ from labeling_campaign.table._texts import texts_in
 from utils._shared import FREE_TEXT, lazy, warn
 
 _BLOCK = 100_000  # rows encoded at once, and the most that the encoder is fitted on
-_TEXT_BLOCK = 10_000
+_TEXT_BLOCK = _LENDING_ROWS = 10_000
 _MOST_DENSE_CELLS = 50_000_000
 
 
@@ -102,7 +102,7 @@ class Features:
         """Rows with these texts. ``embed`` may not know them, so ten like texts lend a vector."""
         words = self.encoder.ngrams_of([str(name).replace("_", " ") for name in names])
         pool = np.flatnonzero(~self.audit & ~self.copies.is_empty)
-        X = self.of(pool[:: len(pool) // (_TEXT_BLOCK + 1) + 1])
+        X = self.of(pool[:: len(pool) // _LENDING_ROWS + 1])
         alike = (words @ X[:, -words.shape[1] :].T).toarray()
         alike[alike < np.sort(alike)[:, -10:][:, :1]] = 0
         lent = normalize(alike, norm="l1") @ X[:, : -words.shape[1]]

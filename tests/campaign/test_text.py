@@ -82,16 +82,6 @@ def test_text_alone_or_beside_a_useless_number(open_campaign, table, embed, has_
     assert accuracy(model, **{name: 0 for name in noise}) > 0.93
 
 
-def test_labels_are_spread_only_where_the_text_settles_them(table):
-    clean = table["message"][:80].map(TRUTH)
-    noisy = clean.sample(frac=1, random_state=0).set_axis(clean.index)
-    last = [
-        final_model(table.assign(y=y), target="y", text="message", embed=stored)[-1]
-        for y in (clean, noisy)
-    ]
-    assert isinstance(last[0], utils.SemiSupervised) and last[1].C == 3
-
-
 def test_an_ordinary_column_counts_beside_useless_text(table):
     table = table.assign(age=np.arange(len(table)) % 50)
     truth = np.where(table["age"] < 25, "young", "old")

@@ -24,10 +24,12 @@ PLANS = [(0, 0.0), (500, 0.0), (1000, 0.0), (2000, 0.0), (0, 0.08), (500, 0.08)]
 def default(name: str, data: Task, seeds: range) -> list[Run]:
     runs, plans = [], PLANS[:2] if name == CHINESE else PLANS
     for features, (n_random, wrong), seed in product(["encoder", "words"], plans, seeds):
-        options = {"encoder": features == "encoder", "wrong": wrong, "n_random": n_random}
+        measure = partial(
+            _ours.default, encoder=features == "encoder", wrong=wrong, n_random=n_random
+        )
         method = "default, random labels" if n_random else "default"
         key = {"features": features, "wrong": wrong, "labels": n_random or 500}
-        runs.append(timed(partial(_ours.default, **options), data, seed, method=method, **key))
+        runs.append(timed(measure, data, seed, method=method, **key))
     if name == CHINESE:
         key = {"method": "plain SVM", "features": "words"}
         runs += [timed(_ours.plain_svm, data, seed, **key) for seed in seeds]

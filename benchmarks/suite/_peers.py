@@ -58,7 +58,7 @@ def setfit(task: Task, seed: int) -> float:
     import torch
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    from datasets import Dataset
+    from datasets import Dataset  # type: ignore[attr-defined]  # not the course's folder
 
     torch.set_num_threads(1)
     labeled, model = (

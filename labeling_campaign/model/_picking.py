@@ -95,7 +95,8 @@ def _typical(
     rows, weights = rows[: max(size, _CANDIDATES)], np.ones(min(len(rows), 2 * _SHORTLIST))
     if by_doubt:
         with explaining_missing_probabilities("The strategy"):
-            doubts = strategies.margin(learner.chooser, features.of(rows), None)
+            p = np.sort(learner.chooser.predict_proba(features.of(rows)))
+        doubts = 1 - (p[:, -1] - p[:, -2])
         order = np.argsort(-doubts, kind="stable")
         rows, weights = rows[order], doubts[order][: min(_SHORTLIST, len(rows) // 3 + size)]
     bought = rng.permutation(np.flatnonzero(learner.rows.training))[:2000]

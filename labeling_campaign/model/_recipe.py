@@ -25,7 +25,7 @@ class TextModel(ClassifierMixin, BaseEstimator):
 
     vector: slice
     names: Any = None  # a free example of each class: a matrix like X, and its labels
-    meaning: float = 0.5  # the vector's share in the likeness of two texts
+    meaning: float = 0.25  # the vector's share in the likeness of two texts
     name_weight: float = 1
     sharpness: float = 3
 
@@ -37,7 +37,7 @@ class TextModel(ClassifierMixin, BaseEstimator):
             inverse = linalg.inv(self.likeness(X_all) + np.diag(penalties))
             left_out = signs - inverse @ signs / np.diag(inverse)[:, None]
             least = best_sharpness(_evened(left_out[: len(y)]), signs[: len(y)] > 0).fun
-            return least * (1.03 if self.meaning else 1)  # no useless encoder may win by luck
+            return least * (1.06 if self.meaning else 1)  # no useless encoder may win by luck
 
         shares = [0, 0.25, 0.5, 0.75] if self.vector.start < self.vector.stop else [0]
         grid = ParameterGrid({"meaning": shares, "name_weight": [1, 0.001]})

@@ -81,10 +81,12 @@ def _worth(scores: pd.DataFrame, random: dict[int, pd.DataFrame]) -> pd.Series:
             "over 2,000" if np.isinf(n) else "≤ 500" if n <= BUDGET else f"{round(n / 50) * 50:,}"
         )
 
-    parts = {("random", n): table.loc[scores.index] for n, table in random.items()}
+    if len(scores) == 1:  # a single run is held against the mean curve
+        random = {n: pd.DataFrame([table.mean()], scores.index) for n, table in random.items()}
+    parts = {("random", n): table for n, table in random.items()}
     results = pd.concat(parts | {("it", BUDGET): scores}, names=["method", "labels"]).reset_index()
     cells = {}
-    for name in NAMES:
+    for name in scores.columns.intersection(NAMES):
         worth = utils.labels_needed(results, name, method="random", to_match="it", labels=BUDGET)
         middle, *ends = map(in_words, worth.dropna())
         cells[name] = f"{middle} ({ends[0]} to {ends[1]})" if len(set(ends)) > 1 else middle

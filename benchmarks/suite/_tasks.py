@@ -19,7 +19,6 @@ BUDGET, BATCH = 500, 50
 CACHE = Path(__file__).parents[2] / "_build" / "suite"
 _FOLDERS = {"StackOverflow": "stackoverflow", "TREC": "TREC", "CLINC": "clinc", CHINESE: "thucnews"}
 _MOST_IN_POOL, _MOST_IN_TEST = 7000, 1500
-_memory = joblib.Memory(CACHE, verbose=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,8 @@ def task(name: str, *, held_out: bool = False) -> Task:
     if name in _FOLDERS:
         pool, test = _from_wheel(name, "train", _MOST_IN_POOL), _from_wheel(name, "test")
         texts = [*pool["text"], *test["text"]]
-        vectors = dict(zip(texts, _encoded(texts), strict=True))
+        encoded = joblib.Memory(CACHE, verbose=0).cache(_encoded)
+        vectors = dict(zip(texts, encoded(texts), strict=True))
     else:
         table = utils.load_dataset(name.lower())
         vectors = dict(zip(table["text"], utils.load_embeddings(name.lower()), strict=True))
@@ -84,7 +84,6 @@ def _from_wheel(name: str, part: str, most: int = _MOST_IN_TEST) -> pd.DataFrame
     return table.sample(min(most, len(table)), random_state=0)
 
 
-@_memory.cache
 def _encoded(texts: list[str]) -> np.ndarray:
     from sentence_transformers import SentenceTransformer
 

@@ -25,7 +25,8 @@ _LETTERS = {"analyzer": "char_wb", "ngram_range": (2, 4)}
 
 def _spaced(text: str) -> str:
     """Each Chinese or Japanese character as a word, and a mark that pairs with the first word."""
-    return "^ " + _CHINESE_OR_JAPANESE.sub(r" \g<0> ", normalized(text[:_MOST_LETTERS]))
+    text = text[:_MOST_LETTERS].encode(errors="replace").decode()  # half an emoji has no hash
+    return "^ " + _CHINESE_OR_JAPANESE.sub(r" \g<0> ", normalized(text))
 
 
 class Ngrams:

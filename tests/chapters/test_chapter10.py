@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import utils
-from tools.notebooks import ROOT, tagged
+from tools.notebooks import tagged
 from utils.spreading import neighbor_graph
 
 MISTAKES = {
@@ -88,23 +88,38 @@ def test_random_rows_neglect_intents(ch):
     assert 0.63 < ceiling(ch.on_embeddings[0].labels[:100], ch.embedded.y_test) < 0.77
 
 
-def test_least_confidence_buys_lonely_rows(ch):
+def test_margin_beats_least_confidence(ch):
     least, margin = ch.over_random.mean()
     assert least < 0.016 < margin and ch.over_random["margin"].min() > 0
-    for _, (random, least, margin) in ch.company.iterrows():
-        assert least < margin < random
-    random, least, _ = ch.company.loc["neighbor of"]
-    assert 9 < random < 11 and 2.8 < least < 4.2
 
 
-def test_the_unlabeled_rows_earn_the_gain(ch):
+def test_choosing_gets_only_its_own_credit(ch):
     assert 0.8 < ch.agreeing < 0.9
-    assert ch.scores["nearest neighbor"].mean() < ch.scores["margin"].mean()
+    random, random_spread, chosen, chosen_spread = ch.both
+    assert 0.04 < random_spread - random < 0.06
+    assert 0.08 < chosen - random < 0.1 and 0.055 < chosen_spread - random_spread < 0.08
 
 
 def test_the_worth_depends_on_the_baseline(ch):
-    words, embeddings = (np.interp(ch.recipe, c, np.log(c.index)) for c in ch.curves.values())
-    assert np.exp(words) > 6000 and 1600 < np.exp(embeddings) < 2600
+    _, plain, spread = (np.interp(ch.recipe, ch.curves[c], np.log(ch.sizes)) for c in ch.curves)
+    assert ch.curves["words"].max() < ch.recipe
+    assert 1600 < np.exp(plain) < 2600 and 1050 < np.exp(spread) < 1600
+
+
+def test_what_travels(ch):
+    recipe, default = (
+        ch.means[way] - ch.means[f"{way}, random labels"] for way in ("chapter 10", "default")
+    )
+    flat, steep = ["StackOverflow", "Reviews"], ["Banking77", "TREC", "CLINC"]
+    assert recipe["CLINC"] > 0.1 and -0.08 < recipe["TREC"] < -0.06
+    assert recipe[flat].abs().max() < 0.02 and default[steep].between(0.075, 0.095).all()
+    assert default[flat].tolist() == pytest.approx([0, 0.03], abs=0.007)
+    lead = ch.means["default"] - ch.means["chapter 10"]
+    assert lead.min() > 0 and lead["TREC"] > 0.2
+    runs = utils.load_dataset("text_suite").query("features == 'encoder' and wrong == 0")
+    random = runs[runs["method"] == "default, random labels"]
+    curves = random.pivot_table("accuracy", "dataset", "labels").loc[steep]
+    assert ch.means["default"][steep].between(curves[1000], curves[2000]).all()
 
 
 def test_routing(ch):
@@ -125,19 +140,3 @@ def test_a_higher_aim_keeps_the_promise_and_routes_less(ch):
     plain, careful = after_solution(ch, 2)["by_aim"].values()
     assert careful["kept"] > max(0.9, plain["kept"] + 0.1)
     assert careful["routed"] < plain["routed"] - 0.1
-
-
-def test_what_the_chapter_quotes_from_the_study():
-    def gain(table, method):
-        text = (ROOT / "docs" / "results" / f"{table}.md").read_text(encoding="utf-8")
-        (row,) = re.findall(rf"\| {method} +\|.*", text)
-        return [float(number) for number in re.findall(r"[+-]0\.\d+", row)]
-
-    assert abs(gain("text-reviews", "typical, margin, spread")[0]) < 0.01
-    assert abs(gain("text-choices", "500 typical rows, no margin")[0]) < 0.01
-    on_reviews = ["typical, random", "typical, margin", "typical, margin, spread"]
-    steps = sum(gain("text-reviews", step)[0] for step in on_reviews)
-    assert gain("text-reviews", "embeddings, cross-validated C")[0] > steps
-    assert gain("text-steps", "50 random, least confidence")[0] <= 0
-    assert 0.04 < gain("text-steps", "50 random, margin")[0] < 0.06
-    assert 0 < gain("text-steps", "typical, typical doubts, spread")[0] < 0.01

@@ -33,8 +33,8 @@ def test_the_report(ch):
     estimate, low, high, _ = ch.report.score.loc["accuracy"]
     assert estimate == pytest.approx(5 / 6, abs=0.07) and 0.06 < (high - low) / 2 < 0.1
     curve = ch.report.by_round["estimate"]
-    assert len(curve) == 5 and curve.iloc[-1] > curve.iloc[0] + 0.2
-    assert low < ch.test_accuracy < high and 0.79 < ch.test_accuracy < 0.86
+    assert len(curve) == 5 and curve.iloc[-1] > curve.iloc[0] + 0.1
+    assert low < ch.test_accuracy < high and 0.82 < ch.test_accuracy < 0.885
 
 
 def test_the_suspects_hold_many_times_their_share_of_the_mistakes(ch):

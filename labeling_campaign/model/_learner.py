@@ -115,7 +115,7 @@ class Learner:
     @lazy
     def _power(self) -> float:
         """The power of the held-out probabilities that calibrates them."""
-        if not self.is_recipe:
+        if not self.is_recipe or not self._held_out.any():  # of two labels, neither can be spared
             return 1
         return best_sharpness(np.log(self._held_out + 1e-9), self._marks(self.rows.keys)).x
 

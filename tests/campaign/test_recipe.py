@@ -107,8 +107,9 @@ def test_probabilities_are_calibrated(wrong, guess):
         assert log_loss(new["label"], p) < log_loss(new["label"], other)
 
 
-def test_a_handful_of_labels_proves_no_certainty():
-    table = pd.DataFrame({"text": ["a card", "my card", "a refund", "my refund"]})
+@pytest.mark.parametrize("n_labels", [2, 4])
+def test_a_handful_of_labels_proves_no_certainty(n_labels):
+    table = pd.DataFrame({"text": ["a card", "a refund", "my card", "my refund"][:n_labels]})
     model = final_model(table.assign(y=table["text"].str.split().str[1]), target="y", text="text")
     assert 0.5 < model.predict_proba(pd.DataFrame({"text": ["the card"]}))[0, 0] < 0.995
 

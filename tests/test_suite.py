@@ -36,4 +36,4 @@ def test_the_headline():
     assert banking.round(2).tolist() == [0.9, 0.82]
     assert (scores["default"] > scores["small-text"]).all()
     behind = (scores["SetFit"] - scores["default"]).loc[lambda gap: gap > 0]
-    assert behind.index.tolist() == ["TREC"] and behind.max() < 0.035
+    assert behind.index.tolist() == ["TREC", "Reviews"] and behind.max() < 0.025

@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.exchange._sending import as_batch
+from labeling_campaign.exchange._exports import as_batch
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows
-from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import AUDIT, ROUND, find
 from labeling_campaign.table._rows import Rows, understand
 from utils import strategies
-from utils._shared import check_count
+from utils._shared import check_count, labels_for
 
 __all__ = ["next_batch", "start_campaign"]
 
@@ -77,19 +76,15 @@ def start_campaign(
     return table
 
 
-def _started(
-    table: pd.DataFrame, *, audit: int | None, most: int, seed: int, **columns: Any
-) -> Rows:
-    """A `Campaign`'s start: ``most`` limits the default audit, and no label may be a stray."""
-    if find(table, columns["target"]) is None:
-        table[columns["target"]] = None
-    if audit is None and find(table, AUDIT) is None:
+def _started(table: pd.DataFrame, own: Any) -> Rows:
+    """A `Campaign`'s start, with its ``own`` settings. The budget limits the default audit."""
+    columns = {name: getattr(own, name) for name in ("target", "id_column", "classes", "text")}
+    if (audit := own.audit) is None and find(table, AUDIT) is None:
         rows = understand(table, **columns)
-        audit = min(100, most, int(rows.copies.one_each(besides=rows.labeled).sum()) // 5)
-    rows = understand(start_campaign(table, audit=audit, seed=seed, **columns), **columns)
-    if len(rows.named) > 1:
-        rows.refuse_labels(list(rows.known.keys() - _labels.spellings(rows.named).keys()))
-    return rows
+        n_texts = int(rows.copies.one_each(besides=rows.labeled).sum())
+        audit = min(100, labels_for(own.budget, own.cost) // 5, n_texts // 5)
+    table = start_campaign(table, audit=audit, seed=own.seed, **columns)
+    return understand(table, strict=True, **columns)
 
 
 def next_batch(
@@ -104,7 +99,7 @@ def next_batch(
     model: Any = None,
     strategy: strategies.Strategy | None = None,
     text: Iterable[str] | None = None,
-    embed: Callable[[list[str]], Any] | None = None,
+    embed: Callable[[list[str]], Any] | str | None = None,
     guess: str | None = None,
     search: str | None = None,
     seed: int = 0,
@@ -136,8 +131,8 @@ def next_batch(
         By default `utils.strategies.recommended`, or for text typical rows among the doubts.
     text : str or list of str, optional
         Columns of text to learn from. Typical rows then come first, and a text is sent once.
-    embed : callable, optional
-        From a list of texts to their vectors, which the default model uses beside their n-grams.
+    embed : callable or str, optional
+        A function from a list of texts to their vectors, or a sentence-transformers model's name.
     guess : str, optional
         A column with a model's guess of each label. It stays out of the batch.
     search : str, optional

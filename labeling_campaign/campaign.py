@@ -1,31 +1,29 @@
-"""A campaign's settings and routine. All its state is in spreadsheets beside the original."""
+"""A campaign's routine. All that it knows is in one file beside the original, its store."""
 
 import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
-from labeling_campaign.batches import _started
-from labeling_campaign.exchange import _collecting, _sending
-from labeling_campaign.exchange._opening import open_state
+from labeling_campaign import _settings
+from labeling_campaign._steps import Steps
+from labeling_campaign.exchange import _collecting, _exports, _sending
+from labeling_campaign.exchange._folder import Folder
+from labeling_campaign.files._tables import write_file
 from labeling_campaign.model._embedding import Embedder
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows, strategy_for
 from labeling_campaign.report import _scoring
 from labeling_campaign.report._report import Report, make_report
-from labeling_campaign.store._folder import Folder, folded
-from labeling_campaign.store._ledgers import OWNER, Answer
-from labeling_campaign.store._state import State
-from labeling_campaign.store._vectors import VectorFile
-from labeling_campaign.table import _labels
-from labeling_campaign.table._columns import ROUND, find
+from labeling_campaign.store._copies import fullest
+from labeling_campaign.store._state import Order, State
 from utils import strategies
-from utils._shared import as_text, check_count, check_money, labels_for, price_of, warn
+from utils._shared import OWNER, as_text, key, price_of, warn
 
 __all__ = ["Campaign"]
 
@@ -33,13 +31,13 @@ __all__ = ["Campaign"]
 class Campaign:
     """Send batches, collect the answers and keep the budget, from one sitting to the next.
 
-    A new campaign with the same arguments goes on where the last one stopped. The original is never
-    written. :doc:`own-data` describes the files beside it.
+    A campaign that has begun goes on where it stopped, with these settings, which it stores. The
+    original is never written. :doc:`own-data` follows one campaign from start to end.
 
     Parameters
     ----------
     path : str or Path
-        The original table. Once there is a campaign file beside it, it may be missing.
+        The original table. Once there is a store beside it, it may be missing.
     target, id_column : str
         Added if the table lacks them.
     classes : list
@@ -58,7 +56,7 @@ class Campaign:
     overlap : float
         The share of each round's rows that goes to two labelers.
     positive, drop, model, strategy, text, embed, guess, search, seed
-        As for `next_batch`. Each text is embedded once, and its vector kept in a file.
+        As for `next_batch`. Each text is embedded once, and its vector kept in the store.
     sheet, header, sep, decimal, encoding
         For reading the original, as in `read_table`.
     verbose : bool
@@ -98,7 +96,7 @@ class Campaign:
         model: Any = None,
         strategy: strategies.Strategy | None = None,
         text: Sequence[str] | None = None,
-        embed: Callable[[list[str]], Any] | None = None,
+        embed: Callable[[list[str]], Any] | str | None = None,
         guess: str | None = None,
         search: str | None = None,
         seed: int = 0,
@@ -109,64 +107,70 @@ class Campaign:
         encoding: str | None = None,
         verbose: bool = True,
     ) -> None:
-        check_money(budget, cost)
-        check_count(batch_size, "batch_size")
-        self._n_affordable, self._budget, self._cost = labels_for(budget, cost), budget, cost
-        self._team, self._overlap = _checked_team(labelers, overlap), overlap
-        self._batch_size, self._strategy, self._verbose = batch_size, strategy, verbose
-        self._accept_corrections = accept_corrections
-        reading = dict(sheet=sheet, header=header, sep=sep, decimal=decimal, encoding=encoding)
-        self._folder = Folder(Path(path).absolute(), reading)
-        columns = dict(target=target, id_column=id_column, classes=_labels.as_list(classes))
-        text, most = _labels.as_list(text or ()), self._n_affordable // 5
-        self._start = partial(_started, audit=audit, most=most, text=text, seed=seed, **columns)
-        self._guess, self._search, embedder = guess, search, None
-        if embed is not None:
-            kept = VectorFile(self._folder.path("embeddings"), embed)
-            embedder = Embedder(embed, kept.read(), kept.write, progress=verbose)
-        self._features_of = partial(
-            Features, drop=_labels.as_list(drop), embed=embedder, guess=guess, model=model
-        )
-        self._learner_of = partial(Learner, positive=positive, model=model, seed=seed)
-        self._features: dict[Any, Features] = {}
+        given = {n: value for n, value in locals().items() if n not in ("self", "path", "verbose")}
+        self._steps, self._verbose = Steps(Path(path).absolute(), _settings.checked(given)), verbose
+        self._last: tuple[Any, ...] = ()  # the last learner, after all that it was made of
+        self._steps.run(self._check)
+        self._say()
 
-        self._open()
-        learner = self._learner()  # a wrong setting shows before any money is spent
-        strategy_for(learner, strategy)
-        learner.features.warn_of_free_text()
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], **changes: Any) -> Self:
+        """Go on with the stored settings. ``path`` is the original's, or the store's.
+
+        ``changes`` are arguments of `Campaign`, which are stored, and also reach the campaigns
+        that are open elsewhere. A function or a model cannot be stored: pass it again.
+        """
+        path = Path(path).absolute()
+        is_store = path.suffix == ".sqlite"
+        folder = Folder(
+            path.with_stem(re.sub("(.*)-store.*", r"\1", path.stem)) if is_store else path
+        )
+        if not (best := fullest(folder.copies("store"))):
+            raise FileNotFoundError(f"Found no {folder.path('store')}. Campaign(...) makes one.")
+        facts = best[1].facts
+        stored = facts["settings"]
+        if code := [n for n in stored if stored[n] == _settings.PASS_AGAIN and n not in changes]:
+            raise ValueError(f"Pass {'= and '.join(code)}= again, or None for the default.")
+        original = folder.original.with_suffix(facts["suffix"]) if is_store else path
+        campaign = cls(original, **stored | changes)
+        now = _settings.storable(campaign._steps.settings)
+        if news := {n: now[n] for n in now if now[n] not in (stored[n], _settings.PASS_AGAIN)}:
+            campaign._steps.run(lambda state: state.facts["changes"].append(news))
+        return campaign
 
     @property
     def table(self) -> pd.DataFrame:
-        """The rows with today's labels, as in the campaign file."""
-        return self._state.rows.table.copy()
+        """The rows with their labels after the last step, as in the campaign file."""
+        return self._steps.state.rows.table.copy()
 
     @property
     def target(self) -> str:
         """The name of the column of labels, as the table spells it."""
-        return self._state.rows.target
+        return self._steps.state.rows.target
 
     @property
     def answers(self) -> pd.DataFrame:
         """A row for each answer ever taken: ``id``, ``label``, ``labeler`` and ``batch``."""
-        rows, answers = self._state.rows, self._state.answers.table()
-        ids = dict(zip(rows.ids, rows.table[rows.id_column].tolist(), strict=True))
-        spelled = self._state.spellings()
+        state = self._steps.state
+        rows, answers, spelled = state.rows, _exports.answers_table(state), state.spellings()
+        ids = {i: cells.get(rows.id_column, i) for i, cells in state.deleted.items()}
+        ids |= zip(rows.ids, rows.table[rows.id_column].tolist(), strict=True)
         return answers.assign(
             id=[ids.get(row_id, row_id) for row_id in answers["id"]],
-            label=[spelled[_labels.key(label)] for label in answers["label"]],
+            label=[spelled[key(label)] for label in answers["label"]],
         )
 
     @property
     def spent(self) -> float:
         """The price of the answers so far. Corrections and the owner's own labels are free."""
-        return price_of(len(self._state.answers.paid()), self._cost)
+        return price_of(len(self._steps.state.answers.paid()), self._steps.settings["cost"])
 
     @property
     def files(self) -> list[Path]:
-        """The files besides the labelers' batches: take them along to go on elsewhere."""
-        kinds = "campaign", "answers", "sent", "embeddings", "ranked"
-        ties = [file.path for file in self._folder.batches("ties")]
-        return [path for path in map(self._folder.path, kinds) if path.exists()] + ties
+        """The files besides the labelers' batches. The first is the store: never lose that one."""
+        folder, kinds = self._steps.folder, ("store", "campaign", "answers", "sent", "ranked")
+        ties = [file.path for file in folder.batches("ties")]
+        return [path for path in map(folder.path, kinds) if path.exists()] + ties
 
     def send(self, *, search: str | None = None) -> list[Path]:
         """The batch files that are out, one a labeler: new ones if none is, and none at the end.
@@ -175,24 +179,7 @@ class Campaign:
         of the budget, and their file is out again when there is no money for a new one.
         ``search`` replaces the campaign's own for one round.
         """
-        state = self._open()
-        if not _sending.awaited(state):
-            pick = partial(
-                pick_rows,
-                self._learner(),
-                strategy=self._strategy,
-                search=self._search if search is None else search,
-                verbose=self._verbose,
-            )
-            _sending.deal_round(
-                state, pick, self._team, self._overlap, self._batch_size, self._room()
-            )
-        elif search is not None:
-            warn("A batch is still out, so no search is made.")
-        self._save()
-        out = _sending.awaited(state) or [e for e in state.out() if e.labeler != OWNER]
-        has_money = len(state.answers.paid()) < self._n_affordable
-        return _sending.files_of(state, out if has_money else [], self._guess)
+        return self._act(partial(self._deal, search), _sending.to_hand_out)
 
     def collect(self) -> None:
         """Take the answers from every returned file beside the original, save, and say what came.
@@ -202,42 +189,45 @@ class Campaign:
         ValueError
             For a faulty file, once the answers of all other files are saved.
         """
-        state = self._open()
-        faults = _collecting.collect(state, self._team, self._accept_corrections)
-        n_out = state.n_committed() - len(state.answers.paid())
-        state.notes.append(
-            f"Spent {self.spent:,} of {self._budget:,}, with {n_out} answers still out."
-        )
-        self._save()
-        self._folder.warn_of_unread_files()
+        faults: list[str] = []
+
+        def work(state: State) -> None:
+            faults[:] = _collecting.collect(state, self._steps.folder)
+            n_out = state.n_payable() - state.room()
+            state.notes.append(f"{_money(state)}, with {n_out} answers still out.")
+
+        self._act(work)
+        self._steps.folder.warn_of_unread_files()
         if faults:
             raise ValueError("\n\n".join(faults))
 
     def correct(self, row_id: Any, label: Any) -> None:
         """Set a row's label as the owner, for free. Unlike an edit, this can undo a correction."""
-        state, row_id, key = self._open(), as_text(row_id), _labels.key(label)
-        if row_id not in state.rows.ids:
-            raise ValueError(f"The table has no id {row_id}.")
-        if key not in state.rows.known:
-            raise ValueError(f"{label!r} is not among {list(state.rows.known.values())}.")
-        if state.answers.verdict(row_id) != key:
-            state.answers.add(Answer(row_id, as_text(state.rows.known[key]), OWNER, 0))
-            state.apply_answers()
-        self._save()
+
+        def work(state: State) -> None:
+            if as_text(row_id) not in state.rows.ids:
+                raise ValueError(f"The table has no id {row_id}.")
+            if key(label) not in state.rows.known:
+                raise ValueError(f"{label!r} is not among {list(state.rows.known.values())}.")
+            if state.answers.verdict(as_text(row_id)) != key(label):
+                state.add_answer(as_text(row_id), state.rows.known[key(label)], OWNER)
+                state.apply_answers()
+
+        self._act(work)
 
     def score(self) -> pd.DataFrame:
         """The `audit_score` of the labels so far."""
-        return _scoring.score(self._learner())
+        return _scoring.score(self._current())
 
     def ranking(self) -> pd.DataFrame:
         """The table of `rank_unlabeled`, which also replaces the ranked file."""
-        ranked = _scoring.rank(self._learner())
-        self._folder.write("ranked", ranked)
+        ranked = _scoring.rank(self._current())
+        write_file(ranked, self._steps.folder.path("ranked"))
         return ranked
 
     def model(self) -> Any:
         """The `final_model` of the labels so far: a scikit-learn estimator for raw tables."""
-        return self._learner().estimator()
+        return self._current().estimator()
 
     def report(self, *, precision: float = 0.95) -> Report:
         """Print where the campaign stands, and plot the audit's score by round.
@@ -246,63 +236,74 @@ class Campaign:
         """
         if not 0 < precision < 1:
             raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
-        money = f"Spent {self.spent:,} of {self._budget:,}."
-        report = make_report(self._learner(), self._state.answers, money, self._cost, precision)
+        learner, state = self._current(), self._steps.state
+        report = make_report(learner, state.answers, _money(state), state.settings.cost, precision)
         print(report)
         return report
 
-    def _open(self) -> State:
-        self._state = open_state(self._folder, self._start, self._team)
-        self._last_learner: Learner | None = None
-        return self._state
-
-    def _learner(self) -> Learner:
-        rows, last = self._state.rows, self._last_learner
-        if last is None or last.rows.table is not rows.table:
-            # Labels change from round to round. The features, which are slow, seldom do.
-            rest = rows.table.drop(columns=[rows.target, find(rows.table, ROUND)])
-            key = _hash_of(rest)
-            self._features = {key: self._features.get(key) or self._features_of(rows)}
-            last = self._last_learner = self._learner_of(rows, self._features[key])
-        return last
-
-    def _room(self) -> int:
-        return self._n_affordable - self._state.n_committed()
-
-    def _save(self) -> None:
-        state = self._state
-        if not _sending.awaited(state) or self._room() <= 0:
-            _sending.refer_ties(state, self._team, self._room())
-        state.save()
-        ties = [e for e in state.out() if e.labeler == OWNER and not state.answers.verdict(e.id)]
-        if paths := _sending.files_of(state, ties, self._guess):
-            state.notes.append(
-                f"{len(ties)} ties wait for you in {', '.join(p.name for p in paths)}."
+    def _check(self, state: State) -> None:
+        """A wrong setting shows before anything is written."""
+        state.rows.refuse_other_classes()
+        learner = self._learner(state)
+        strategy_for(learner, state.settings.strategy)
+        learner.features.warn_of_free_text()
+        if callable(state.settings.embed) and not self._steps.store.path.exists():
+            Embedder(state.settings.embed, progress=False)(
+                learner.features.encoder.embed.samples[:1]
             )
-        rows = state.rows
-        is_asked = rows.labeled | rows.ids.isin([entry.id for entry in state.sent])
-        unsent = rows.audit & rows.copies.one_each(besides=is_asked)
-        if unsent.sum() > max(self._room(), 0):
+        if state.n_payable() < 0:
+            warn(f"{_money(state)}: the answers so far cost more than this budget.")
+
+    def _deal(self, search: str | None, state: State) -> None:
+        own, folder, pick = state.settings, self._steps.folder, None
+        again, learner = _sending.release_leavers(state, folder), self._learner(state)
+        if not _sending.awaited(state):
+            how = {"strategy": own.strategy, "search": own.search if search is None else search}
+            pick = partial(pick_rows, learner, verbose=self._verbose, **how)
+        elif search is not None:
+            warn("A batch is still out, so no search is made.")
+        _sending.deal_round(state, folder, again, pick)
+        is_asked = state.rows.ids.isin([*state.answers.by_id, *(o.id for o in state.out())])
+        n_unsent = sum(state.rows.audit & learner.features.copies.one_each(besides=is_asked))
+        if n_unsent > max(state.room(), 0):
             warn(
-                f"The budget cannot pay for the audit's last {unsent.sum()} rows. If rows were "
+                f"The budget cannot pay for the audit's last {n_unsent} rows. If rows were "
                 "added to the table, its score will lean toward the earlier ones."
             )
-        if self._verbose and state.notes:
-            print(*state.notes, sep="\n")
+
+    def _act(self, work: Callable, out: Callable[[State], list[Order]] | None = None) -> list[Path]:
+        """A step that ends with the exports, and with the files of the orders that are ``out``."""
+        self._steps.run(lambda state: (work(state), _sending.refer_ties(state)))
+        paths = self._steps.export(out(self._steps.state) if out else [])
+        self._say()
+        return paths
+
+    def _current(self) -> Learner:
+        self._steps.run()
+        self._say()
+        return self._learner(self._steps.state)
+
+    def _learner(self, state: State) -> Learner:
+        """Labels change from round to round. The features, which are slow, seldom do."""
+        own, rows, last = state.settings, state.rows, self._last
+        if not last or last[0] is not state.cells or last[1] is not self._steps.settings:
+            embed = own.embed
+            if embed is not None:
+                embed = Embedder(embed, self._steps.store, progress=self._verbose)
+            features = Features(rows, drop=own.drop, embed=embed, guess=own.guess, model=own.model)
+        elif last[2] == state.answers.all:
+            return last[3]
+        else:
+            features = last[3].features
+        learner = Learner(rows, features, positive=own.positive, model=own.model, seed=own.seed)
+        self._last = state.cells, self._steps.settings, list(state.answers.all), learner
+        return learner
+
+    def _say(self) -> None:
+        if self._verbose and self._steps.state.notes:
+            print(*self._steps.state.notes, sep="\n")
 
 
-def _hash_of(table: pd.DataFrame) -> int:
-    return hash(tuple(repr((name, cells.tolist())) for name, cells in table.items()))
-
-
-def _checked_team(labelers: Sequence[str], overlap: float) -> list[str]:
-    team = [str(name) for name in _labels.as_list(labelers)]
-    names = {folded(name) for name in team if re.fullmatch(r"\w+([ .-]\w+)*", name)} - {OWNER}
-    if len(names) < len(team):
-        raise ValueError(
-            f"Each labeler needs a name of their own that fits in a file's name, and is not "
-            f"{OWNER!r}. Got {team}."
-        )
-    if not 0 <= overlap <= 1 or (overlap and len(team) < 2):
-        raise ValueError("overlap is a share from 0 to 1, and needs at least two labelers.")
-    return team or [""]
+def _money(state: State) -> str:
+    own = state.settings
+    return f"Spent {price_of(len(state.answers.paid()), own.cost):,} of {own.budget:,}"

@@ -52,9 +52,7 @@ def merge_labels(
     earlier = np.where(returned.positions < 0, "", rows.keys[returned.positions])
     changed = earlier != returned.keys
     replaced = np.where(changed, earlier, "")
-    returned.accept(
-        replaced, may_correct=overwrite, option="overwrite", refusal="Nothing was merged."
-    )
+    returned.accept(replaced, overwrite, "overwrite", "Nothing was merged.")
 
     merged = table.copy()
     if changed.any():

@@ -10,7 +10,7 @@ from tools.notebooks import ROOT
 MAY_USE = {
     "report": {"store", "model", "table"},
     "exchange": {"store", "table", "files"},
-    "store": {"table", "files"},
+    "store": {"table"},
     "model": {"table"},
     "table": set(),
     "files": set(),

@@ -1,6 +1,7 @@
 """Cells as text and back: what counts as a number or a date."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import date
 from typing import Any
@@ -34,6 +35,18 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, float | np.floating) and abs(float(cell)) < 1e15 and cell == int(cell):
         return str(int(cell))
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)
+
+
+def key(label: Any) -> str:
+    """What all spellings of a label share: "Yes " and "yes", or TRUE, 1 and "1.0"."""
+    text = " ".join(unicodedata.normalize("NFC", as_text(label)).casefold().split())
+    text = re.sub(r"^(-?\d+)[.,]0$", r"\1", text)
+    return {"true": "1", "false": "0"}.get(text, text)
+
+
+def plain_name(name: Any) -> str:
+    """A column's name, without its case and spacing."""
+    return re.sub(r"[\s_]+", " ", str(name)).strip().casefold()
 
 
 def factorized(column: pd.Series) -> tuple[np.ndarray, Any]:

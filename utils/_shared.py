@@ -10,6 +10,8 @@ from utils._cells import (
     check_usable_as_index,
     distinct_texts,
     factorized,
+    key,
+    plain_name,
     texts_of,
 )
 from utils._choosing import choose
@@ -26,7 +28,7 @@ from utils._validation import (
     warn,
     warn_of_assumed_positive,
 )
-from utils.labelers import _elect as elect
+from utils._votes import OWNER, SKIP, standing_votes, verdict
 from utils.oracle import _labels_for as labels_for
 from utils.oracle import _price_of as price_of
 from utils.plots import _AXIS_NAMES as AXIS_NAMES

@@ -1,24 +1,26 @@
 """Labelers who err: how well they agree, what most of them say, and which labels to doubt."""
 
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import _safe_indexing, indexable
 
-from utils._cells import check_usable_as_index
+from utils._cells import as_column, as_text, check_usable_as_index, distinct_texts, key, texts_of
 from utils._held_out import held_out_probabilities
 from utils._validation import TooFewLabels, as_labels, check_count, explaining_missing_probabilities
+from utils._votes import OWNER, SKIP, standing_votes, verdict
 
 __all__ = ["agreement", "majority_vote", "suspects"]
 
 
-def agreement(answers: pd.DataFrame) -> float:
+def agreement(answers: pd.DataFrame, *, classes: Iterable[Any] = ()) -> float:
     """Krippendorff's alpha for labels with no order: 1 is perfect, and 0 is what chance gives.
 
     It is NaN if no id has two answers, or if the ids that do all have one and the same label.
@@ -26,8 +28,11 @@ def agreement(answers: pd.DataFrame) -> float:
     Parameters
     ----------
     answers : DataFrame
-        A row an answer, with the columns ``id`` and ``label``. An id can have any number of
-        answers. A missing label is no answer.
+        A row an answer, with the columns ``id`` and ``label``. They are read as in a campaign:
+        case, spacing and type do not count, and an empty label or ``skip`` is no answer. With a
+        column ``labeler``, each labeler's last answer counts, and the ``owner`` is left out.
+    classes : list, optional
+        If it lists ``skip``, that is a label like any other.
 
     Examples
     --------
@@ -35,32 +40,36 @@ def agreement(answers: pd.DataFrame) -> float:
     >>> round(agreement(answers), 2)
     0.44
     """
-    pairs = _given(answers).groupby(["id", "label"], observed=True, sort=False)
-    counts = pairs.size().reset_index(name="count")
-    counts["votes"] = counts.groupby("id", observed=True)["count"].transform("sum")
-    counts = counts[counts["votes"] > 1]  # a lone answer has nothing to agree with
-    totals = counts.groupby("label", observed=True, sort=False)["count"].sum()
+    ballots = [
+        Counter(label for labeler, label in votes.items() if labeler != OWNER)
+        for votes in _votes(answers, classes).values()
+    ]
+    ballots = [b for b in ballots if b.total() > 1]  # a lone answer has nothing to agree with
+    totals = Counter(label for ballot in ballots for label in ballot.elements())
     if len(totals) < 2:
         return np.nan
-    n = totals.sum()
-    observed = (counts["count"] * (counts["count"] - 1) / (counts["votes"] - 1)).sum() / n
-    by_chance = (totals * (totals - 1) / (n - 1)).sum() / n
-    return float((observed - by_chance) / (1 - by_chance))
+
+    def alike(counts: Counter) -> float:
+        """For each answer, the share of the others that agree with it, as a part of all answers."""
+        return sum(n * (n - 1) for n in counts.values()) / (counts.total() - 1) / totals.total()
+
+    observed, by_chance = sum(map(alike, ballots)), alike(totals)
+    return (observed - by_chance) / (1 - by_chance)
 
 
-def majority_vote(answers: pd.DataFrame) -> pd.DataFrame:
+def majority_vote(answers: pd.DataFrame, *, classes: Iterable[Any] = ()) -> pd.DataFrame:
     """The most frequent label of each id.
 
     Parameters
     ----------
-    answers : DataFrame
-        As for `agreement`.
+    answers, classes
+        As for `agreement`, except that an answer by the ``owner`` outranks the others.
 
     Returns
     -------
     DataFrame
         Indexed by id, in sorted order: the ``label``, which is missing on a tie; the number of
-        ``votes`` cast, for any label; and the ``share`` of them that the leading label got.
+        ``votes`` cast, for any label; and the ``share`` that the label, or a tied one, got.
 
     Examples
     --------
@@ -70,34 +79,25 @@ def majority_vote(answers: pd.DataFrame) -> pd.DataFrame:
     1      a      4   0.75
     2    NaN      2   0.50
     """
-    given = _given(answers)
-    codes, labels = pd.factorize(given["label"])
+    votes, labels = _votes(answers, classes), dict[str, Any]()
+    for label, _ in Counter(answers["label"].dropna().tolist()).most_common():
+        labels.setdefault(key(label), label)
     ids = answers.groupby(answers["id"], observed=True).size().index
-    ballots: list[list[int]] = [[] for _ in ids]
-    for row, code in zip(ids.get_indexer(given["id"]).tolist(), codes.tolist(), strict=True):
-        ballots[row].append(code)
-    elections = [_elect(ballot, nobody=-1) for ballot in ballots]
-    winners, most = np.array(elections, dtype=int).reshape(-1, 2).T
-
-    label = pd.Series(labels.infer_objects()[winners[winners >= 0]], index=ids[winners >= 0])
-    if len(label) < len(ids) and label.dtype.kind in "biu":
-        label = label.convert_dtypes()  # or one tie would turn every 1 into 1.0
-    votes = pd.Series(map(len, ballots), index=ids, dtype=int)
-    return pd.DataFrame({"label": label.reindex(ids), "votes": votes, "share": most / votes})
-
-
-def _elect(votes: Iterable[Any], *, nobody: Any) -> tuple[Any, int]:
-    """The most frequent vote, or ``nobody`` on a tie, and how many votes the leader has."""
-    (leader, most), (_, second), *_ = *Counter(votes).most_common(), (nobody, 0), (nobody, 0)
-    return (leader if most > second else nobody), most
+    ids = ids[~pd.Index(map(as_text, ids), dtype=object).duplicated()]
+    ballots = [votes.get(as_text(row_id), {}) for row_id in ids]
+    winners, counts = [*map(verdict, ballots)], [Counter(ballot.values()) for ballot in ballots]
+    most = [c[w] or max(c.values(), default=0) for w, c in zip(winners, counts, strict=True)]
+    label = as_column([labels[winner] if winner else None for winner in winners]).set_axis(ids)
+    n_votes = pd.Series(map(len, ballots), index=ids, dtype=int)
+    return pd.DataFrame({"label": label, "votes": n_votes, "share": np.array(most) / n_votes})
 
 
 def suspects(model: Any, X: Any, y: ArrayLike, *, seed: int = 0) -> np.ndarray:
     """The positions of all labeled rows, the likeliest wrong label first.
 
     They are sorted by the probability that a model gives to a row's label when it was fitted
-    without that row, in five folds. A class's only row cannot be judged so, and comes last.
-    A suspect is a row to check again: many are right, and only hard for the model.
+    without that row or its copies, in five folds. A class's only row cannot be judged so, and comes
+    last. A suspect is a row to check again: many are right, and only hard for the model.
 
     Parameters
     ----------
@@ -140,8 +140,13 @@ def suspects(model: Any, X: Any, y: ArrayLike, *, seed: int = 0) -> np.ndarray:
         # Two rows of a class are enough: they never share a fold.
         warnings.filterwarnings("ignore", "The least populated class")
         splitter = StratifiedKFold(min(5, sizes.max()), shuffle=True, random_state=seed)
-        folds = list(splitter.split(rows, codes))
+        fold = np.empty(len(rows), dtype=int)
+        for number, (_, test) in enumerate(splitter.split(rows, codes)):
+            fold[test] = number
     X = _safe_indexing(X, rows)
+    shared = fold[_first_copies(X)]  # but a class must not end up in a single fold
+    fold = np.where(pd.Series(shared).groupby(codes).transform("nunique") > 1, shared, fold)
+    folds = [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in np.unique(fold)]
     with explaining_missing_probabilities("suspects"):
         try:
             p = held_out_probabilities(model, X, labels, folds, classes, seed)
@@ -151,13 +156,34 @@ def suspects(model: Any, X: Any, y: ArrayLike, *, seed: int = 0) -> np.ndarray:
     return np.concatenate([rows[np.argsort(belief, kind="stable")], labeled[alone]])
 
 
-def _given(answers: pd.DataFrame) -> pd.DataFrame:
-    """The id and the label of each answer that has a label."""
+def _first_copies(X: Any) -> np.ndarray:
+    """For each row, the first one like it. Copies share its fold, or they would vouch for it."""
+    if sparse.issparse(X):
+        rows = [row.indices.tobytes() + row.data.tobytes() for row in sparse.csr_matrix(X)]
+    elif isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
+        rows = [row.tobytes() for row in X]
+    else:
+        cells = np.array(X, dtype=object).reshape(len(X), -1)
+        rows = [ascii([key(cell) for cell in row]).encode() for row in cells]
+    first: dict[bytes, int] = {}
+    firsts = np.array([first.setdefault(row, n) for n, row in enumerate(rows)])
+    # Where most rows recur, as with a few categories, they are separate cases and no copies.
+    return firsts if np.sum(np.bincount(firsts) == 1) > len(first) / 2 else np.arange(len(rows))
+
+
+def _votes(answers: pd.DataFrame, classes: Iterable[Any]) -> dict[str, dict[Any, str]]:
+    """For each id, the key of each labeler's label."""
     if not isinstance(answers, pd.DataFrame) or not {"id", "label"} <= set(answers.columns):
         raise ValueError("answers must be a DataFrame with the columns 'id' and 'label'.")
-    given = answers[["id", "label"]].dropna(subset="label", ignore_index=True)
-    if given["id"].isna().any():
-        raise ValueError(f"{given['id'].isna().sum()} answers have no id.")
-    for name, cells in given.items():
-        check_usable_as_index(cells.unique(), name)
-    return given
+    ids, (codes, texts) = texts_of(answers["id"]), distinct_texts(answers["label"])
+    keys = np.array([key(text) for text in texts], dtype=object)[codes]
+    if n_nameless := np.sum((ids == "") & (keys != "")):
+        raise ValueError(f"{n_nameless} answers have no id.")
+    for name, cells in {"id": set(ids), "label": texts}.items():
+        check_usable_as_index(cells, name)
+    labelers = texts_of(answers["labeler"]) if "labeler" in answers else np.arange(len(ids))
+    said = defaultdict(list)
+    for row in np.flatnonzero(keys != ""):
+        said[ids[row]].append((labelers[row], keys[row]))
+    skip = None if SKIP in map(key, classes) else SKIP
+    return {row_id: standing_votes(pairs, skip) for row_id, pairs in said.items()}

@@ -1,73 +1,74 @@
 """Take the answers from the files that have come back: of each file, all of them or none."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
+from labeling_campaign.exchange._folder import BatchFile, Folder
 from labeling_campaign.exchange._returned import Returned, understand_batch
-from labeling_campaign.files._tables import naming
-from labeling_campaign.store._folder import BatchFile, folded
-from labeling_campaign.store._ledgers import OWNER, Answer
+from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.store._state import State
-from utils._shared import as_text, listed
+from utils._shared import OWNER, listed, warn
 
 
-def collect(state: State, team: list[str], accept_corrections: bool) -> list[str]:
+def collect(state: State, folder: Folder, only: Collection[str] = ()) -> list[str]:
     """Add what is news to the answers, and return the faults of the files that were refused."""
-    names = [*team, *(entry.labeler for entry in state.sent if entry.labeler != OWNER)]
-    files = [(file, labeler_of(file, names)) for file in state.folder.batches()]
-    files += [(file, OWNER) for file in state.folder.batches("ties")]
-    refused: dict[tuple[int, str], list[tuple[float, str]]] = {}
-    for file, labeler in files:
-        n_answers, earlier = np.inf, refused.setdefault((file.number, labeler), [])
+    faults: dict[str, str] = {}
+    refused: list[tuple[str, str, set[str], int]] = []  # batch, file, ordered ids, answers
+    for kind, file in [(k, f) for k in ("batch", "ties") for f in folder.batches(k)]:
+        names = {o.labeler for o in state.orders if o.batch == file.number}
+        names = names & {OWNER} if kind == "ties" else names - {OWNER}
+        labeler = OWNER if kind == "ties" else file.labeler(names)
+        batch = f"{kind} {file.number} {labeler}"
+        if (only and labeler not in only) or (mark := batch + checksum(file.path)) in state.seen:
+            continue
+        if not names:
+            warn(f"{file.path.name} is not read: this campaign's store has sent no such batch.")
+            continue
+        returned = None
         try:
             returned = read_returned(state, file)
-            n_answers = len(returned.ids)
             with naming(file.path):
-                _take(state, returned, file, labeler, accept_corrections)
+                done = [mark] if _take(state, returned, file, labeler) else []
         except ValueError as error:
-            earlier.append((n_answers, str(error)))
-        else:
-            # In Colab, a mended file arrives as a new copy, and the faulty one stays.
-            earlier[:] = [(n, fault) for n, fault in earlier if n > n_answers]
+            faults[mark] = str(error)
+            if returned:
+                ordered = {o.id for o in state.orders if o.batch == file.number}
+                refused.append((batch, mark, ordered & set(returned.ids), len(returned.ids)))
+            continue
+        # In Colab, a fixed file arrives as a new copy, and the faulty one stays.
+        ids = set(returned.ids)
+        done += [m for b, m, own, n in refused if b == batch and own <= ids and n <= len(ids)]
+        state.seen |= dict.fromkeys(done, "")
     state.apply_answers()
-    return [fault for faults in refused.values() for _, fault in faults]
-
-
-def labeler_of(file: BatchFile, names: Iterable[str]) -> str:
-    fitting = [n for n in names if re.match(rf"-{re.escape(folded(n))}(?![^\W_])", file.rest)]
-    return max(fitting, key=len, default="")
+    return [fault for mark, fault in faults.items() if mark not in state.seen]
 
 
 def read_returned(state: State, file: BatchFile) -> Returned:
-    batch = state.folder.read(file.path, as_text=True)
+    rows, skip = state.rows, list(filter(None, [state.answers.skip]))
+    batch = read_file(file.path, as_text=True, needs=[rows.id_column, rows.target])
     with naming(file.path):
-        returned = understand_batch(
-            batch,
-            state.rows,
-            state.rows.id_column,
-            deleted={entry.id for entry in state.sent} | set(state.answers.by_id),
-            also=list(filter(None, [state.answers.skip])),
-        )
-    own_spelling = state.rows.ids.to_numpy()[returned.positions]
+        returned = understand_batch(batch, rows, rows.id_column, deleted=state.deleted, also=skip)
+    own_spelling = rows.ids.to_numpy()[returned.positions]
     return replace(returned, ids=np.where(returned.positions < 0, returned.ids, own_spelling))
 
 
-def _take(
-    state: State, returned: Returned, file: BatchFile, labeler: str, accept_corrections: bool
-) -> None:
+def _take(state: State, returned: Returned, file: BatchFile, labeler: str) -> bool:
+    """Says whether the file is done with. It is not while the budget cannot pay for an answer."""
     answers, problems = state.answers, list(returned.problems)
-    pairs = zip(returned.ids, returned.keys, strict=True)
-    news = {i: key for i, key in pairs if key not in answers.keys_from(labeler, i)}
-    if not news:
-        return
+    said = {i: answers.keys_from(labeler, i) for i in returned.ids}
+    pairs = list(zip(returned.ids, returned.keys, strict=True))
+    if old := [i for i, key in pairs if key in said[i] and key != said[i][-1]]:
+        warn(
+            f"{file.path.name} has earlier answers for the ids {listed(old)}. An old copy cannot "
+            "undo a correction: to take one back, use campaign.correct(id, label)."
+        )
+    if not (news := {i: key for i, key in pairs if key not in said[i]}):
+        return True
 
-    asked = {entry.id for entry in state.sent if entry.labeler == labeler}
-    if not problems and (
-        unasked := [i for i in news if i not in asked and not answers.keys_from(labeler, i)]
-    ):
+    orders = {order.id: order for order in state.orders if order.labeler == labeler}
+    if not problems and (unasked := [i for i in news if i not in orders]):
         problems.append(
             f"The ids {listed(unasked)} were never sent{labeler and f' to {labeler}'}. Check them, "
             "and that the file has kept its name. Labels of your own go into the campaign file."
@@ -75,16 +76,23 @@ def _take(
     differing = {i for i, key in news.items() if key != answers.verdict(i)}
     replaced = [answers.votes(i).get(labeler, "") if i in differing else "" for i in returned.ids]
     returned = replace(returned, problems=problems, spelled=state.spellings() | returned.spelled)
+    may_correct = state.settings.accept_corrections or labeler == OWNER
     returned.accept(
-        replaced,
-        may_correct=accept_corrections or labeler == OWNER,
-        option="accept_corrections",
-        refusal="Nothing was taken from this file.",
+        replaced, may_correct, "accept_corrections", "Nothing was taken from this file."
     )
 
-    batch = 0 if labeler == OWNER else file.number
-    for row_id, key in news.items():
-        answers.add(Answer(row_id, as_text(returned.spelled[key]), labeler, batch))
-    n_corrections = sum(map(bool, replaced))
-    corrections = f", {n_corrections} of them corrections" if n_corrections else ""
-    state.notes.append(f"Took {len(news)} answers from {file.path.name}{corrections}.")
+    # The money of a cancelled order may have gone to another row.
+    first = [i for i in news if not said[i] and labeler != OWNER]
+    due, late = ([i for i in first if orders[i].cancelled == is_late] for is_late in (False, True))
+    unpaid = due[max(state.n_payable(), 0) :] + late[max(state.room(), 0) :]
+    if unpaid:
+        warn(
+            f"The budget cannot pay for the answers to the ids {listed(unpaid)}, so they stay in "
+            f"{file.path.name}. To take them, raise the budget and collect again."
+        )
+    for row_id in (taken := [i for i in news if i not in unpaid]):
+        batch = 0 if labeler == OWNER else orders[row_id].batch
+        state.add_answer(row_id, returned.spelled[news[row_id]], labeler, batch)
+    corrections = f", {n} of them corrections" if (n := sum(map(bool, replaced))) else ""
+    state.notes.append(f"Took {len(taken)} answers from {file.path.name}{corrections}.")
+    return not unpaid

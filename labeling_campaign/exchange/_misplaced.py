@@ -1,19 +1,21 @@
 """Notice rows whose cells no longer belong to their id, as after sorting one column alone.
 
-A spreadsheet reformats cells and a labeler may mend one, so a difference alone proves little.
+A spreadsheet reformats cells and a labeler may fix one, so a difference alone proves little.
 A cell that has turned up in another row proves much more.
 """
 
 import re
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.table._columns import AUDIT, ROUND
+from labeling_campaign.store._state import State
+from labeling_campaign.table._columns import AUDIT, ROUND, find
 from labeling_campaign.table._rows import Rows
-from utils._shared import all_match, distinct_texts
+from utils._shared import all_match, distinct_texts, listed
 
 # Words and small whole numbers: the cells that a spreadsheet does not reformat.
 _STURDY = re.compile(r"[a-z][a-z .-]*|0|-?[1-9]\d{0,2}")
@@ -24,47 +26,79 @@ def misplaced_rows(
     other: pd.DataFrame, rows: Rows, positions: np.ndarray, *, may_be_edited: bool = False
 ) -> np.ndarray:
     """Which rows of ``other`` seem not to be the table's rows at these ``positions``."""
-    found = np.flatnonzero(positions >= 0)
+    found, names = np.flatnonzero(positions >= 0), _shared_columns(rows, other)
     compared, different, in_doubt = np.zeros((3, len(found)), dtype=int)
-    for name in _shared_columns(other, rows):
-        our_cells, their_cells = rows.table[name].iloc[positions[found]], other[name].iloc[found]
-        if may_be_edited and our_cells.array.equals(their_cells.array):
+    our_rows, their_rows = rows.table.iloc[positions[found]], other.iloc[found]
+    is_same = {n for n in names if our_rows[n].array.equals(their_rows[find(other, n)].array)}
+    # Each column, and then whole rows, which can be telling where no single column is.
+    for group in [[name] for name in names] + [names] * (len(names) > 1):
+        if may_be_edited and is_same.issuperset(group):
             continue
-        ours, theirs = plain(our_cells), plain(their_cells)
+        ours, theirs = _joined(our_rows, group), _joined(their_rows, group)
         differs = ours != theirs
-        moved = differs & pd.Series(theirs, dtype=object).isin(ours).to_numpy()
-        is_varied = len(set(ours)) > len(ours) / 2
+        moved, is_varied = differs & _among(theirs, ours), len(set(ours)) > len(ours) / 2
+        if differs.any() and len(set(column := _joined(rows.table, group))) > len(column) / 2:
+            moved = differs & _among(theirs, column)
         is_shuffled = Counter(ours[differs]) == Counter(theirs[differs])
-        if is_varied:
-            is_shuffled |= not may_be_edited and moved.sum() >= max(2, differs.sum() / 2)
-        in_doubt |= differs & is_shuffled & (is_varied or differs.sum() > 2)
-        if not may_be_edited:
-            pairs = zip(ours, theirs, strict=True)
-            sturdy = np.array([all_match(_STURDY, pair) for pair in pairs], dtype=bool)
-            compared += sturdy | moved
-            different += differs & (sturdy | moved)
+        is_shifted = moved.sum() >= max(2, differs.sum() * (0.8 if may_be_edited else 0.5))
+        if is_shuffled or is_shifted if is_varied else is_shuffled and differs.sum() > 2:
+            in_doubt |= differs
+        if not may_be_edited and len(group) == 1:
+            sturdy = [all_match(_STURDY, pair) for pair in zip(ours, theirs, strict=True)]
+            compared += np.array(sturdy, dtype=bool) | moved
+            different += differs & (np.array(sturdy, dtype=bool) | moved)
     is_misplaced = np.zeros(len(other), dtype=bool)
     is_misplaced[found] = in_doubt | (different >= np.maximum(2, compared / 3))
     return is_misplaced
 
 
-def has_cells_of_other_rows(other: pd.DataFrame, rows: Rows, positions: np.ndarray) -> bool:
-    """Stricter: whether any cell differs from its row's, and is elsewhere in the table."""
-    for name in _shared_columns(other, rows):
-        ours, theirs = plain(rows.table[name]), pd.Series(plain(other[name]), dtype=object)
-        if ((ours[positions] != theirs) & theirs.isin(ours)).any():
-            return True
-    return False
+def why_ids_do_not_fit(theirs: Rows, positions: np.ndarray, state: State) -> str:
+    """What is wrong with the ids of a whole table, whose cells may have been edited."""
+    ours, is_new = state.rows, positions < 0
+    if (moved := misplaced_rows(theirs.table, ours, positions, may_be_edited=True)).any():
+        return (
+            f"It has other rows than the campaign under the ids {listed(theirs.ids[moved])}. Was "
+            "one column sorted alone, or were the rows numbered anew?"
+        )
+    cells = partial(contents, rows=ours, other=theirs.table)
+    missing = cells(ours.table[~np.isin(np.arange(len(ours.ids)), positions)])
+    if _among(cells(theirs.table[is_new]), missing).sum() > is_new.sum() / 2:
+        return (
+            f"It has known rows under the new ids {listed(theirs.ids[is_new])}. Were they numbered "
+            "anew? If 007 became 7: a spreadsheet that saves a CSV file drops such zeros."
+        )
+    # A new row in the place of one that was paid for would inherit its label.
+    asked = {order.id for order in state.orders} | set(state.answers.by_id)
+    back = theirs.ids[is_new & theirs.ids.isin([i for i in asked if state.deleted.get(i)])]
+    before = pd.DataFrame([state.deleted[i] for i in back], columns=[*ours.table], dtype=object)
+    if len(reused := back[cells(before) != cells(theirs.table.iloc[theirs.positions(back)])]):
+        return f"The ids {listed(reused)} belonged to deleted rows. A new row needs a new id."
+    return ""
 
 
-def _shared_columns(other: pd.DataFrame, rows: Rows) -> list[Any]:
-    own = rows.target, rows.id_column, AUDIT, ROUND
-    return [name for name in rows.table.columns if name not in own and name in other.columns]
+def contents(table: pd.DataFrame, rows: Rows, other: pd.DataFrame) -> np.ndarray:
+    """Each row of ``table`` as one text, from the columns that ``rows`` and ``other`` share."""
+    return _joined(table, _shared_columns(rows, other))
 
 
-def plain(column: pd.Series) -> np.ndarray:
+def _shared_columns(rows: Rows, other: pd.DataFrame) -> list[Any]:
+    own = rows.target, rows.id_column, find(rows.table, AUDIT), find(rows.table, ROUND)
+    return [name for name in rows.table.columns if name not in own and find(other, name)]
+
+
+def _among(texts: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.fromiter(map(set(others).__contains__, texts), dtype=bool)
+
+
+def _joined(table: pd.DataFrame, names: list[Any]) -> np.ndarray:
+    columns = [_plain(table[find(table, name)]) for name in names] or [[""] * len(table)]
+    return np.array([*map("|".join, zip(*columns, strict=True))], dtype=object)
+
+
+def _plain(column: pd.Series) -> np.ndarray:
     """The cells as text, without what a trip through a spreadsheet changes."""
     codes, texts = distinct_texts(column)
-    cells = [" ".join(text.casefold().split()) for text in texts]
+    # pyarrow cannot hold half an emoji.
+    cells = [" ".join(t.encode(errors="replace").decode().casefold().split()) for t in texts]
     cells = [f"{float(c.replace(',', '.')):.9g}" if _DECIMAL.fullmatch(c) else c for c in cells]
     return np.array(cells, dtype=object)[codes]

@@ -14,7 +14,7 @@ from labeling_campaign.table._columns import require, stand_in_ids
 from labeling_campaign.table._rows import Rows
 from utils._shared import listed, texts_of
 
-_TRAILING_ZEROS = re.compile(r"^(\d+\.\d+?)0+$")
+_TRAILING_ZEROS = re.compile(r"^(-?\d+)(?:[.,]0+|(\.\d+?)0+)$")
 _STAND_IN = re.compile(r"r(\d+)-[0-9a-f]{8}")
 
 
@@ -28,9 +28,7 @@ class Returned:
     spelled: dict[str, Any]
     problems: list[str]
 
-    def accept(
-        self, replaced: Collection[str], *, may_correct: bool, option: str, refusal: str
-    ) -> None:
+    def accept(self, replaced: Any, may_correct: bool, option: str, refusal: str) -> None:
         """Accept all the answers or none: a ValueError names every fault.
 
         ``replaced`` has the key of the earlier label that each answer would correct, or nothing.
@@ -108,10 +106,10 @@ def locate(rows: Rows, id_cells: pd.Series) -> np.ndarray:
     if rows.ids is None:
         return _by_stand_in(rows, ids)
     positions = rows.ids.get_indexer(ids)
-    if any("." in text for text in ids):
-        # CSV reads the id 1.50 as 1.5. That does no harm unless the table has both.
+    if any("." in text or "," in text for text in ids):
+        # CSV reads the id 1.50 as 1.5, and programs write 7 as 7.0. Harmless, unless both exist.
         ours, theirs = (
-            pd.Index([_TRAILING_ZEROS.sub(r"\1", text) for text in texts])
+            pd.Index([_TRAILING_ZEROS.sub(r"\1\2", text) for text in texts])
             for texts in (rows.ids, ids)
         )
         if ours.is_unique:

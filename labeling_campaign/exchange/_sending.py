@@ -1,109 +1,88 @@
-"""Decide who is asked about which rows, and write their files."""
+"""Decide who is asked about which rows."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from labeling_campaign.exchange._collecting import labeler_of
-from labeling_campaign.files import write_table
-from labeling_campaign.files._xlsx import CHOICES
-from labeling_campaign.store._ledgers import OWNER, Sent
-from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import AUDIT, ROUND, find, stand_in_ids
-from labeling_campaign.table._rows import Rows
+from labeling_campaign.exchange._collecting import collect
+from labeling_campaign.exchange._folder import Folder
+from labeling_campaign.store._state import Order, State
+from utils._shared import OWNER, listed, warn
 
 
-def awaited(state: State) -> list[Sent]:
-    """The rows of the batches that have not come back. A batch with any answer has."""
-    out = [entry for entry in state.out() if entry.labeler != OWNER]
-    answered = {(e.batch, e.labeler) for e in set(state.sent) - set(out) if e.id in state.rows.ids}
-    return [entry for entry in out if (entry.batch, entry.labeler) not in answered]
+def awaited(state: State) -> list[Order]:
+    """The orders of the batches that have not come back. A batch with any answer has."""
+    answered = {(answer.batch, answer.labeler) for answer in state.answers.all}
+    return [o for o in state.out() if o.labeler != OWNER and (o.batch, o.labeler) not in answered]
 
 
-def deal_round(
-    state: State,
-    choose: Callable[[int, np.ndarray], np.ndarray],
-    team: list[str],
-    overlap: float,
-    size: int,
-    room: int,
-) -> None:
-    """Note a new round as sent: at most ``size`` new rows, and ``room`` answers in all."""
-    number = 1 + max(
-        [e.batch for e in state.sent if e.labeler != OWNER] + [*state.answers.paid().values()],
-        default=0,
-    )
-    hands: dict[str, list[str]] = defaultdict(list)
-    for row_id in _idle_ties(state):
-        if room > 0 and (free := _not_asked(state, row_id, team)):
+def release_leavers(state: State, folder: Folder) -> list[str]:
+    """Cancel the open orders of those who have left the team, and return their rows' ids."""
+    if not (leavers := {o.labeler for o in state.out()} - {*_team(state), OWNER}):
+        return []
+    if faults := collect(state, folder, only=leavers):  # work that is done is not bought again
+        raise ValueError("\n\n".join(faults))
+    state.cancel(orders := [order for order in state.out() if order.labeler in leavers])
+    names = listed(name or "the single labeler" for name in sorted(leavers))
+    state.notes.append(f"The {len(orders)} open rows of {names} go to the others.")
+    return [order.id for order in orders if OWNER not in state.answers.votes(order.id)]
+
+
+def deal_round(state: State, folder: Folder, again: list[str], choose: Callable | None) -> None:
+    """Order answers for the rows ``again`` and, with ``choose``, for the ties and for new rows."""
+    own, team, room = state.settings, _team(state), state.room()
+    number = 1 + max((o.batch for o in state.orders if o.labeler != OWNER), default=0)
+    while any(file.number == number for file in folder.batches()):  # a stray file has this name
+        number += 1
+    hands: dict[str, list[str]] = {name: [] for name in team}
+    for row_id in dict.fromkeys(again + (_idle_ties(state) if choose else [])):
+        if room > 0 and (free := _not_asked(state, row_id)):
             hands[min(free, key=lambda name: len(hands[name]))].append(row_id)
             room -= 1
 
-    rows, asked = state.rows, {entry.id for entry in state.sent} | set(state.answers.by_id)
-    is_taken = rows.labeled | rows.ids.isin(asked)
-    size = min(size, np.sum(~is_taken), math.ceil(room / (1 + overlap)))
-    if size > 0:
-        ids = rows.ids[choose(int(size), is_taken)]
-        n_shared = min(round(overlap * len(ids)), room - len(ids))
+    asked = [*(order.id for order in state.out()), *state.answers.by_id, *again]
+    is_taken = state.rows.ids.isin(asked)
+    size = min(own.batch_size, np.sum(~is_taken), math.ceil(room / (1 + own.overlap)))
+    if choose and size > 0:
+        ids = state.rows.ids[choose(int(size), is_taken)]
+        n_shared = min(round(own.overlap * len(ids)), room - len(ids))
         for turn, row_id in enumerate([*np.repeat(ids[:n_shared], 2), *ids[n_shared:]], number):
             hands[team[turn % len(team)]].append(row_id)
     rng = np.random.default_rng(number)
-    for labeler in team:
+    for labeler, hand in hands.items():
         # Shuffled again, so that nobody can tell the rows that someone else has too.
-        state.note_sent(
-            rng.permutation(np.array(hands[labeler], dtype=object)).tolist(), labeler, number
+        state.orders += [Order(hand[n], labeler, number) for n in rng.permutation(len(hand))]
+
+
+def to_hand_out(state: State) -> list[Order]:
+    out = awaited(state) or [order for order in state.out() if order.labeler != OWNER]
+    if 0 < (n_payable := state.n_payable()) < len({order[:2] for order in out}):
+        warn(
+            f"The budget pays for only {n_payable} of the {len(out)} open rows. Ask for no more "
+            "answers than that, or raise the budget."
         )
+    return out[: max(n_payable, 0)]
 
 
-def refer_ties(state: State, team: list[str], room: int) -> None:
-    """Note as sent to the owner the ties that no third labeler can be paid to settle."""
-    ids = [i for i in _idle_ties(state) if room <= 0 or not _not_asked(state, i, team)]
-    number = 1 + max((entry.batch for entry in state.sent if entry.labeler == OWNER), default=0)
-    state.note_sent(ids, OWNER, number)
+def refer_ties(state: State) -> None:
+    """Ask the owner about the ties that no third labeler can be paid to settle."""
+    if (is_spent := state.room() <= 0) or not awaited(state):
+        ids = [i for i in _idle_ties(state) if is_spent or not _not_asked(state, i)]
+        number = 1 + max((o.batch for o in state.orders if o.labeler == OWNER), default=0)
+        state.orders += [Order(row_id, OWNER, number) for row_id in ids]
+
+
+def _team(state: State) -> list[str]:
+    return state.settings.labelers or [""]
 
 
 def _idle_ties(state: State) -> list[str]:
-    out = {entry.id for entry in state.out()}
-    return [i for i in state.answers.ties() if i in state.rows.ids and i not in out]
+    answers, busy = state.answers, {order.id for order in state.out()} | state.deleted.keys()
+    shared = sorted(i for i, said in answers.by_id.items() if len(said) > 1 and i not in busy)
+    return [i for i in shared if answers.votes(i) and not answers.verdict(i)]
 
 
-def _not_asked(state: State, row_id: str, team: list[str]) -> list[str]:
-    return [name for name in team if not state.answers.keys_from(name, row_id)]
-
-
-def files_of(state: State, entries: list[Sent], guess: str | None) -> list[Path]:
-    """The latest copy of each batch that these rows are in. One that is missing is written."""
-    groups: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for entry in entries:
-        groups[entry.batch, entry.labeler].append(entry.id)
-    names, paths = {entry.labeler for entry in state.sent}, []
-    for (number, labeler), ids in groups.items():
-        kind, name = ("ties", "") if labeler == OWNER else ("batch", labeler)
-        copies = [
-            file.path
-            for file in state.folder.batches(kind)
-            if (file.number, labeler_of(file, names)) == (number, name)
-        ]
-        paths += copies[-1:] or [state.folder.path(f"{kind}-{number:02}{name and f'-{name}'}")]
-        if not copies:
-            batch = as_batch(state.rows, state.rows.positions(ids), state.rows.id_column, guess)
-            batch.attrs[CHOICES][state.rows.target] += filter(None, [state.answers.skip])
-            write_table(batch, paths[-1])
-    return paths
-
-
-def as_batch(rows: Rows, chosen: np.ndarray, id_column: str, guess: str | None) -> pd.DataFrame:
-    table, target = rows.table, rows.target
-    # Whoever labels must not know the audit rows, or might treat them with more care, nor
-    # see a guess, or might copy it.
-    unseen = {target, find(table, AUDIT), find(table, ROUND), guess and find(table, guess)} - {None}
-    batch = table.iloc[chosen].drop(columns=list(unseen)).reset_index(drop=True)
-    if rows.id_column is None:
-        batch.insert(0, id_column or "id", stand_in_ids(table, [target], chosen))
-    batch[target] = None
-    batch.attrs = {CHOICES: {target: list(rows.known.values())}}
-    return batch
+def _not_asked(state: State, row_id: str) -> list[str]:
+    asked = {o.labeler for o in state.orders if o.id == row_id and not o.cancelled}
+    return [n for n in _team(state) if n not in asked and not state.answers.keys_from(n, row_id)]

@@ -36,11 +36,12 @@ def read(
     data = path.read_bytes()
     text = data.decode(encoding).removeprefix("\ufeff") if encoding else decode(data)
     sep = sep or _separator_of(text[:100_000])
+    quoting = csv.QUOTE_NONE if sep in ("\t", _NO_SEPARATOR) and _has_bare_quotes(text, sep) else 0
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     # StringIO would take four bytes a letter.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     del data, text
-    reader = csv.reader(lines, delimiter=sep, strict=True)
+    reader = csv.reader(lines, delimiter=sep, quoting=quoting, strict=True)
     try:
         names, rows, header = _layout.split_header(_whole_rows(reader, sep), header)
         columns = _text_columns(_data_rows(rows, len(names), header), len(names))
@@ -112,6 +113,14 @@ def _separator_of(start: str) -> str:
     below_title = list(dropwhile(operator.not_, (sep in line for line in lines)))
     is_table = len(below_title) == len(lines) or sum(below_title) > max(1, 0.8 * len(below_title))
     return sep if is_table else _NO_SEPARATOR
+
+
+def _has_bare_quotes(text: str, sep: str) -> bool:
+    """Whether each line is a row, and some cell goes on after its closing quotation mark."""
+    goes_on = re.search(rf'(?m)(^|{sep})"([^"{sep}\n]|"")*+"[^{sep}\r\n]', text)
+    return (
+        bool(goes_on) and len({line.count(sep) for line in text.split("\n") if line.strip()}) == 1
+    )
 
 
 def _whole_rows(reader: Any, sep: str) -> Iterator[_layout.Row]:

@@ -11,6 +11,7 @@ from utils._shared import all_match, as_text, check_usable_as_index, listed, war
 
 Row = Sequence[Any]
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")  # a number or a date
+_SENTENCE = re.compile(r"(\S+\s+){2}\S|.*[.!?。！？]$|[\u2e80-\u9fff]{8}")
 
 
 def split_header(rows: Iterator[Row], header: int | None) -> tuple[list[str], Iterator[Row], int]:
@@ -67,6 +68,8 @@ def _looks_like_data(row: list[str], below: list[list[str]]) -> bool:
     over_figures = [cell for cell, column in pairs if all_match(_FIGURE, column)]
     if over_figures:
         return all_match(_FIGURE, over_figures)
+    if len(row) == 1 and pairs and _SENTENCE.match(row[0]):
+        return True
     return any(cell in column for cell, column in pairs) and row not in below
 
 

@@ -1,9 +1,10 @@
 """What both formats share: limits on size, a write that cannot lose a file, and named errors."""
 
+import hashlib
 import os
 import shutil
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -54,12 +55,15 @@ def read_table(
         check_count(header, "header")
     if decimal not in (None, ".", ",") or len(sep or ",") != 1:
         raise ValueError("decimal must be '.' or ',', and sep a single character.")
-    return read_file(Path(path), sheet, header, sep=sep, decimal=decimal, encoding=encoding)
+    table = read_file(Path(path), sheet, header=header, sep=sep, decimal=decimal, encoding=encoding)
+    table.attrs.clear()
+    return table
 
 
 def read_file(
-    path: Path, sheet: str | None = None, header: int | None = None, **csv_options: Any
+    path: Path, sheet: str | None = None, needs: Any = (), usual: Any = "", **options: Any
 ) -> pd.DataFrame:
+    """Without ``sheet``, it prefers one with the columns ``needs``, then the ``usual`` one."""
     suffix = path.suffix.lower()
     if suffix not in LIMIT_MB:
         raise ValueError(f"Cannot read {path.name}. Save it as .csv or .xlsx.")
@@ -70,8 +74,10 @@ def read_file(
         )
     with naming(path):
         if suffix == ".xlsx":
-            return _xlsx.read(path, header, sheet)
-        return _csv.read(path, header, **csv_options)
+            return _xlsx.read(
+                path, options.get("header"), sheet, needs, usual or "table" * bool(needs)
+            )
+        return _csv.read(path, **options)
 
 
 def write_table(
@@ -98,18 +104,22 @@ def write_table(
     ...     Path(folder, "a.csv").read_text(encoding="utf-8-sig").split()
     ['id,note', "007,'=1+1"]
     """
-    write_file(table, Path(path), overwrite)
+    if Path(path).exists() and not overwrite:
+        raise FileExistsError(
+            f"{Path(path).name} exists. Choose another name, or pass overwrite=True."
+        )
+    write_file(table, Path(path), read_back=True)
 
 
-def write_file(table: pd.DataFrame, path: Path, overwrite: bool) -> pd.DataFrame:
-    """Returns the table as it reads back."""
+def write_file(
+    table: pd.DataFrame, path: Path, read_back: bool = False, may_replace: Callable = lambda: True
+) -> str:
+    """Returns the new file's checksum, or nothing if ``may_replace`` says no at the last moment."""
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".xlsx"):
         raise ValueError(f"Cannot write {path.name}. End the name in .csv or .xlsx.")
     if table.columns.has_duplicates or table.columns.empty:
         raise ValueError(f"Every column needs a name of its own, but got {list(table.columns)}.")
-    if path.exists() and not overwrite:
-        raise FileExistsError(f"{path.name} exists. Choose another name, or pass overwrite=True.")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {path.parent}.")
 
@@ -122,16 +132,26 @@ def write_file(table: pd.DataFrame, path: Path, overwrite: bool) -> pd.DataFrame
             file_format.write(table, draft)
             if draft.stat().st_size / 1e6 > LIMIT_MB[suffix]:
                 raise ValueError(f"read_table takes at most {LIMIT_MB[suffix]} MB in this format.")
-            with warnings.catch_warnings(action="ignore"):
-                _check_same(table, back := file_format.read(draft))
+            if read_back:
+                with warnings.catch_warnings(action="ignore"):
+                    _check_same(table, file_format.read(draft))
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             if path.exists():
                 shutil.copymode(path, draft)
+            written = checksum(draft)
+            if not may_replace():
+                return ""
             os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-    return back
+    return written
+
+
+def checksum(path: Path) -> str:
+    """Empty for a file that is not there."""
+    with naming(path):
+        return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
 
 
 def _check_same(table: pd.DataFrame, back: pd.DataFrame) -> None:

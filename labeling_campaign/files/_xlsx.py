@@ -1,14 +1,17 @@
 """Read and write XLSX. Every cell keeps the type that it has in the sheet."""
 
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
-from itertools import islice, repeat
-from numbers import Integral, Real
+from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile, ZipFile
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 import openpyxl
@@ -16,33 +19,52 @@ import pandas as pd
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from labeling_campaign.files import _layout
-from utils._shared import as_column, as_text, warn
+from utils._shared import as_column, as_text, plain_name, warn
 
 #: The key in ``DataFrame.attrs`` under which a table carries {column: its drop-down's choices}.
 CHOICES = "choices"
+SHEETS = "sheets"  # likewise, the sheet that a table was read from, and then any others
 _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
-_LONGEST_TEXT, _WIDEST_COLUMN = 32_767, 60
+LONGEST_TEXT, _WIDEST_COLUMN = 32_767, 60
+_TOO_LONG = re.compile(rf"\A.{{{LONGEST_TEXT + 1}}}", re.DOTALL)
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 
-def read(path: Path, header: int | None = None, sheet: str | None = None) -> pd.DataFrame:
+def read(
+    path: Path, header: int | None = None, sheet: Any = None, needs: Any = (), usual: str = ""
+) -> pd.DataFrame:
+    with _opened(path) as book:
+        titles, n_fitting = _titles(book, needs, usual)
+        if sheet is not None and sheet not in book.sheetnames:
+            raise ValueError(f"There is no sheet {sheet!r}. The workbook has {titles}.")
+        names, rows, _ = _layout.split_header(_rows(book[sheet or titles[0]]), header)
+        if sheet is None and n_fitting > 1 and (needs or usual != titles[0]):
+            advice = "Remove it if it is the wrong one" if needs else "Pass sheet= to choose"
+            warn(f"Read the sheet {titles[0]!r} of {titles}. {advice}.")
+        table = _table(names, rows)
+    table.attrs[SHEETS] = [sheet] if sheet else titles
+    return table
+
+
+def first_sheet(path: Path) -> str:
+    with _opened(path) as book:
+        return _titles(book, (), "")[0][0]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         try:
             # A real workbook unpacks to about ten times its size.
             unpacked = sum(part.file_size for part in ZipFile(file).infolist())
             if unpacked > max(100e6, 50 * path.stat().st_size):
                 raise ValueError(f"It unpacks to {unpacked / 1e6:,.0f} MB. Save the table as CSV.")
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            titles = [s.title for s in book.worksheets if s.sheet_state == "visible"]
-            title = _title(book, titles, sheet)
-            names, rows, _ = _layout.split_header(_rows(book[title]), header)
-            if sheet is None and len(titles) > 1:
-                warn(f"Read the sheet {title!r} of {titles}. Pass sheet= to choose.")
-            return _table(names, rows)
+            yield openpyxl.load_workbook(file, read_only=True, data_only=True)
         except (BadZipFile, KeyError, ParseError) as error:
             raise ValueError(
                 "The file is damaged, has a password, or is no XLSX workbook. "
@@ -50,22 +72,16 @@ def read(path: Path, header: int | None = None, sheet: str | None = None) -> pd.
             ) from error
 
 
-def _title(book: Any, titles: list[str], wanted: str | None) -> str:
-    """The sheet that was asked for, or the first with two columns, or else the first with one."""
-    if wanted is not None:
-        if wanted not in book.sheetnames:
-            raise ValueError(f"There is no sheet {wanted!r}. The workbook has {titles}.")
-        return wanted
-    if not titles:
+def _titles(book: Any, needs: Any, usual: str) -> tuple[list[str], int]:
+    """The visible sheets, the likeliest table first, and how many have the columns ``needs``."""
+    fit = {}
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        top = [[*filter(None, map(as_text, row))] for row in islice(_rows(sheet), 50)]
+        has_all = any({*map(plain_name, needs)} <= {*map(plain_name, row)} for row in [[], *top])
+        fit[sheet.title] = has_all, sheet.title == usual, min(2, max(map(len, top), default=0))
+    if not fit:
         raise ValueError("The workbook has no visible sheet.")
-
-    def width(title: str) -> int:
-        filled = (
-            sum(as_text(cell) != "" for cell in row) for row in islice(_rows(book[title]), 50)
-        )
-        return min(2, max(filled, default=0))
-
-    return max(titles, key=width)
+    return sorted(fit, key=fit.__getitem__, reverse=True), sum(has for has, *_ in fit.values())
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:
@@ -95,13 +111,8 @@ def _table(names: list[str], rows: Iterator[_layout.Row]) -> pd.DataFrame:
 def write(table: pd.DataFrame, path: Path) -> None:
     if len(table) >= 2**20 or len(table.columns) > 2**14:
         raise ValueError("The table is larger than a sheet. Write it as CSV.")
-    columns = [list(map(_storable, [str(name), *cells.tolist()])) for name, cells in table.items()]
-    for name, column in zip(table.columns, columns, strict=True):
-        for row, cell in enumerate(column):
-            if isinstance(cell, str) and len(cell) > _LONGEST_TEXT:
-                raise ValueError(
-                    f"Data row {row} of column {name!r} is too long for a cell. Write it as CSV."
-                )
+    _layout.refuse_cells(table, _TOO_LONG, "is too long for a cell. Write it as CSV")
+    columns = [[str(name), *cells.tolist()] for name, cells in table.items()]
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("table")
     sheet.freeze_panes = "A2"
@@ -115,15 +126,43 @@ def write(table: pd.DataFrame, path: Path) -> None:
         if name in table.columns and labels and len(table):
             _add_drop_down(book, table.columns.get_loc(name) + 1, len(table), labels)
 
-    header, *rows = zip(*columns, strict=True)
-    names = [_cell(sheet, name) for name in header]
+    names = [_cell(sheet, _storable(str(name))) for name in table.columns]
     for cell in names:
         cell.font = Font(bold=True)
     sheet.append(names)
-    takes_answers = [name in choices for name in table.columns]
-    for values in rows:
-        sheet.append(list(map(_cell, repeat(sheet), values, takes_answers)))
-    book.save(path)
+    # openpyxl takes a second for 30,000 cells, and a campaign writes its table at every step. So
+    # it writes all but the data rows, and gives each kind of cell its style.
+    style = cache(lambda example: _cell(sheet, example).style_id)
+    cells = [
+        _as_xml(column[1:], get_column_letter(number), style, name in choices)
+        for number, (name, column) in enumerate(zip(table.columns, columns, strict=True), 1)
+    ]
+    rows = (
+        f'<row r="{n}">{"".join(row)}</row>' for n, row in enumerate(zip(*cells, strict=True), 2)
+    )
+    data = f"{''.join(rows)}</sheetData>".encode()
+    book.save(frame := io.BytesIO())
+    with ZipFile(frame) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as file:
+        for name in parts.namelist():
+            part = parts.read(name)
+            file.writestr(name, part.replace(b"</sheetData>", data) if "sheet1" in name else part)
+
+
+def _as_xml(values: list[Any], letter: str, style: Callable, takes_answer: bool) -> Iterator[str]:
+    @lru_cache(10_000, typed=True)
+    def rest(value: Any) -> str:
+        if isinstance(value := _storable(value), str):
+            look = style("\n" if len(value) > _WIDEST_COLUMN - 3 or "\n" in value else "text")
+            return f's="{look}" t="inlineStr"><is><t xml:space="preserve">{escape(value)}</t></is>'
+        if value is None:  # an answer's cell is text, or Excel would turn 1-2 into a date
+            return f's="{style("text")}">' if takes_answer else ""
+        if isinstance(value, date | time | timedelta):
+            return f's="{style(value)}"><v>{to_excel(value)!r}</v>'
+        return f't="b"><v>{value:d}</v>' if isinstance(value, bool) else f"><v>{value!r}</v>"
+
+    for n, value in enumerate(values, 2):
+        xml = rest(value if type(value).__hash__ else str(value))
+        yield xml and f'<c r="{letter}{n}" {xml}</c>'
 
 
 def _add_drop_down(book: Any, column: int, n_rows: int, labels: list[Any]) -> None:
@@ -152,8 +191,8 @@ def _storable(value: Any) -> Any:
         return None
     if isinstance(value, datetime):
         exact = value.year >= 1900 and not value.tzinfo and value.microsecond % 1000 == 0
-    elif isinstance(value, Real):
-        exact = abs(float(value)) < (1e15 if isinstance(value, Integral) else np.inf)
+    elif isinstance(value, int | float):
+        exact = abs(float(value)) < (1e15 if isinstance(value, int) else np.inf)
     else:
         exact = isinstance(value, date | time | timedelta)
     if exact:
@@ -162,18 +201,10 @@ def _storable(value: Any) -> Any:
     return _NOT_FOR_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", str(value))
 
 
-def _cell(sheet: Any, value: Any, takes_answer: bool = False) -> Any:
-    if isinstance(value, float):
-        cell = WriteOnlyCell(sheet, repr(value))  # openpyxl would round the 17th digit away
-        cell.data_type = "n"
-    elif isinstance(value, str):
-        cell = WriteOnlyCell(sheet, value)
+def _cell(sheet: Any, value: Any) -> Any:
+    cell = WriteOnlyCell(sheet, value)
+    if isinstance(value, str):
         cell.data_type, cell.number_format = "s", "@"  # no formula, even after someone edits it
         if len(value) > _WIDEST_COLUMN - 3 or "\n" in value:
             cell.alignment = _WRAPPED
-    elif value is None and takes_answer:
-        cell = WriteOnlyCell(sheet)
-        cell.number_format = "@"  # or Excel would turn the answer 1-2 into a date
-    else:
-        return value
     return cell

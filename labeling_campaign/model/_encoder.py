@@ -60,7 +60,13 @@ class RowEncoder(TransformerMixin, BaseEstimator):
             self.vectorizers_ = [Ngrams(texts, _WORDS), Ngrams(texts, _LETTERS)]
         return self
 
-    def transform(self, table: pd.DataFrame) -> Any:
+    def transform(self, table: Any) -> Any:
+        if not isinstance(table, pd.DataFrame):
+            is_list = np.ndim(np.array(table, object)) == 1
+            if self.used_ or not is_list or not all(map(pd.api.types.is_scalar, table)):
+                names = [*self.text, *self.used_]
+                raise ValueError(f"The model takes a DataFrame with the columns {names}.")
+            table = pd.DataFrame({self.text[0]: [*table]}, columns=self.text, dtype=object)
         blocks, texts = [], texts_in(table, self.text) if self.text else None
         if self.used_:
             X = self.table_encoder_.transform(self._ordinary(table, self.used_))

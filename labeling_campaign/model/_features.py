@@ -46,6 +46,10 @@ class Features:
         if embed is not None and not self.text:
             raise ValueError("embed= needs text=, which names the columns to embed.")
         columns = [name for name in table.columns if name not in never and name not in self.text]
+        for name in [name for name in columns if rows.repeats_the_labels(name)]:
+            warn(f"Column {name!r} repeats the labels, so the model does not see it.")
+            reasons[name] = "a copy of the labels"
+            columns.remove(name)
         self._table = table[[*columns, *self.text]]
 
         self.texts = texts_in(table, self.text) if self.text else np.empty(0, dtype=object)
@@ -55,6 +59,8 @@ class Features:
             raise ValueError(f"The columns {self.text} hold no text outside the audit sample.")
         if embed is not None and not isinstance(embed, Embedder):
             embed = Embedder(embed, progress=verbose)
+        if embed is not None:  # from all over the table
+            embed.samples = np.random.default_rng(0).permutation(self.texts[self.texts != ""])
         self.encoder = RowEncoder(columns, self.text, embed, ngrams=model is None)
         self.encoder.fit(self._table.iloc[pool[:: len(pool) // _BLOCK + 1]])
         self.left_out = reasons | self.encoder.table_encoder_.left_out_

@@ -1,5 +1,6 @@
 """A column of a language model's guesses: a head start that people's labels may overrule."""
 
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -8,24 +9,29 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import find
-from utils._shared import in_all_classes, listed
+from utils._shared import as_text, key, listed, warn
 
+_AROUND = " .!*_`'\"“”‘’[]{}()"  # what a reply puts around its label
 _FLOOR = 0.001  # so that a guess can name a class that no label has shown yet
 _BOOSTS = np.exp(np.arange(10, -0.5, -0.5))
 
 
-def guess_keys(column: pd.Series, known: dict[str, Any]) -> np.ndarray:
-    """The key of each row's guess, or nothing where it names no class."""
-    keys = _labels.keys_of(_labels.restored(column, known))
-    return np.where(pd.Series(keys, dtype=object).isin(known), keys, "")
-
-
-def refuse_useless(column: pd.Series, known: dict[str, Any]) -> None:
-    if len(known) > 1 and not any(guess_keys(column, known)):
+def guess_keys(column: pd.Series, known: dict[str, Any], is_training: bool = False) -> np.ndarray:
+    """The key of each row's guess, or nothing where it names no class. "Label: A." names A."""
+    replies = _labels.keys_of(_labels.restored(column, known))
+    bare = {r: r if r in known else key(r.rpartition(":")[2].strip(_AROUND)) for r in {*replies}}
+    keys = np.array([bare[r] if bare[r] in known else "" for r in replies], dtype=object)
+    if len(known) > 1 and is_training and not any(keys):
         raise ValueError(
             f"Column {column.name!r} must name a class in each row, but has "
             f"{listed(column.dropna().unique())}. The classes are {listed(known.values())}."
         )
+    if len(known) > 1 and len(unread := column[(keys == "") & (replies != "")]):
+        warn(
+            f"{len(unread)} cells of column {column.name!r} name no class, and count as wrong "
+            f"guesses. The first is {str(unread.iloc[0])[:60]!r}."
+        )
+    return keys
 
 
 def boosted(p: np.ndarray, is_guess: np.ndarray, boost: float) -> np.ndarray:
@@ -39,9 +45,9 @@ def best_boost(p: np.ndarray, is_guess: np.ndarray, is_label: np.ndarray) -> flo
 
 
 class WithGuesses(ClassifierMixin, BaseEstimator):
-    """A pipeline whose probability for each row's guessed class is multiplied by ``boost``.
+    """A pipeline that answers in the ``known`` labels' own type, and heeds a ``column`` of guesses.
 
-    A table without the column of guesses gets the pipeline's own answers.
+    The probability of each row's guessed class is multiplied by ``boost``.
     """
 
     def __init__(self, pipeline: Any, column: Any, known: dict[str, Any], boost: float) -> None:
@@ -49,22 +55,31 @@ class WithGuesses(ClassifierMixin, BaseEstimator):
 
     @property
     def classes_(self) -> np.ndarray:
-        return np.array(list(self.known.values()))
+        if all(isinstance(label, Real) for label in self.known.values()):
+            return np.sort(list(self.known.values()))
+        return np.array(sorted(self.known.values(), key=str), dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:
         return self.pipeline.__sklearn_is_fitted__()
 
     def fit(self, table: pd.DataFrame, y: Any) -> Self:
-        self.pipeline.fit(table, y)
+        is_named = self.classes_.dtype.kind not in "ib"  # scikit-learn takes no class 0.5
+        self.pipeline.fit(table, np.array([*map(as_text, y)]) if is_named else y)
         return self
 
-    def predict_proba(self, table: pd.DataFrame) -> np.ndarray:
-        p = in_all_classes(self.pipeline, table, self.classes_)
-        if (name := find(table, self.column)) is None:
+    def predict_proba(self, table: Any) -> np.ndarray:
+        keys, p = [*map(key, self.classes_)], self.pipeline.predict_proba(table)
+        p = p @ (np.array([[key(label)] for label in self.pipeline.classes_]) == keys)
+        if self.column is None:
             return p
-        return boosted(
-            p, guess_keys(table[name], self.known)[:, None] == list(self.known), self.boost
-        )
+        name = find(table, self.column) if isinstance(table, pd.DataFrame) else None
+        if name is None or not any(guesses := guess_keys(table[name], self.known)):
+            warn(f"These rows have no guesses in {self.column!r}, and the model leans on them.")
+            return p
+        return boosted(p, guesses[:, None] == keys, self.boost)
 
-    def predict(self, table: pd.DataFrame) -> np.ndarray:
+    def predict(self, table: Any) -> np.ndarray:
+        if self.column is None:  # the pipeline may have no probabilities
+            keys = _labels.keys_of(pd.Series(self.pipeline.predict(table)))
+            return np.array([self.known[k] for k in keys], dtype=self.classes_.dtype)
         return self.classes_[self.predict_proba(table).argmax(axis=1)]

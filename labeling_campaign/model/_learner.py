@@ -52,8 +52,7 @@ class Learner:
         self.given_model = models.smooth_forest() if model is None else model
         self.guesses: Any = None  # the key of each row's guess
         if features.guess is not None:
-            _guesses.refuse_useless(rows.table[features.guess], rows.known)
-            self.guesses = _guesses.guess_keys(rows.table[features.guess], rows.known)
+            self.guesses = _guesses.guess_keys(rows.table[features.guess], rows.known, True)
 
     def as_of(self, is_known: np.ndarray) -> "Learner":
         """With only these rows' labels to learn from, and without a slow last fit."""
@@ -172,10 +171,11 @@ class Learner:
         pipeline = make_pipeline(
             FrozenEstimator(encoder) if self.is_recipe else encoder, *steps, fitted
         )
-        if self.guesses is None:
+        known = {key: self.rows.known[key] for key in self.class_keys}
+        if self.guesses is None and fitted.classes_.tolist() == list(known.values()):
             return pipeline
-        known = dict(zip(self.class_keys, self.rows.labels(self.class_keys).tolist(), strict=True))
-        return _guesses.WithGuesses(pipeline, features.guess, known, self._boost)
+        boost = 1 if self.guesses is None else self._boost
+        return _guesses.WithGuesses(pipeline, features.guess, known, boost)
 
 
 @contextmanager

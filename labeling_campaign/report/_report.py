@@ -10,10 +10,10 @@ from scipy import stats
 
 from labeling_campaign.model._learner import Learner, many_classes
 from labeling_campaign.report import _scoring
-from labeling_campaign.store._ledgers import OWNER, Answers
-from labeling_campaign.table._columns import ROUND, find
+from labeling_campaign.store._answers import Answers
+from labeling_campaign.table._columns import rounds_of
 from utils import TooFewLabels, agreement, estimate_share, plots, suspects
-from utils._shared import AXIS_NAMES, NoProbabilities
+from utils._shared import AXIS_NAMES, OWNER, NoProbabilities
 
 __all__ = ["Report"]
 
@@ -75,7 +75,7 @@ def make_report(
 ) -> Report:
     report, rows = Report(), learner.rows
     audited = np.flatnonzero(rows.audit & rows.labeled)
-    report._say(f"{money} {rows.labeled.sum():,} rows have a label, {len(audited)} in the audit.")
+    report._say(f"{money}. {rows.labeled.sum():,} rows have a label, {len(audited)} in the audit.")
     try:
         report.score = _scoring.score(learner)
     except TooFewLabels as reason:
@@ -96,8 +96,7 @@ def make_report(
 
 
 def _by_round(learner: Learner, answers: Answers, cost: float) -> pd.DataFrame:
-    table, batches = learner.rows.table, np.array(list(answers.paid().values()))
-    rounds = pd.to_numeric(table[find(table, ROUND)]).fillna(0).to_numpy()
+    rounds, batches = rounds_of(learner.rows.table), np.array(list(answers.paid().values()))
     metric = "accuracy" if learner.wanted() is None else "average_precision"
     scores = {}
     for last in np.unique(rounds[learner.rows.labeled]):
@@ -172,7 +171,10 @@ def _add_team(report: Report, learner: Learner, answers: Answers) -> None:
         columns=["id", "labeler", "label"],
     )
     team = votes[votes["labeler"] != OWNER]
-    report.agreement, n_shared = agreement(team), (team["id"].value_counts() > 1).sum()
+    report.agreement, n_shared = (
+        agreement(team, classes=rows.named),
+        (team["id"].value_counts() > 1).sum(),
+    )
     if np.isnan(report.agreement):
         why = "the shared rows all have one label" if n_shared else "no row has two labelers"
         report._say(f"Agreement is undefined: {why}.")

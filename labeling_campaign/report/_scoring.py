@@ -41,7 +41,11 @@ def rank(learner: Learner) -> pd.DataFrame:
     if taken := {"predicted_label", "probability"} & set(rows.table.columns):
         raise ValueError(f"Rename the columns {sorted(taken)}: the ranking uses those names.")
     keys, wanted = learner.class_keys, learner.wanted()
-    if learner.is_constant:
+    if wanted is not None and wanted not in rows.keys[rows.training]:
+        warn(
+            f"No label outside the audit is {rows.known[wanted]!r} yet, so this order means little."
+        )
+    elif learner.is_constant:
         warn(
             "The model gives every row the same probability, so this order means nothing. "
             "It needs more labels."

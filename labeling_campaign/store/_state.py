@@ -1,71 +1,80 @@
-"""A campaign in memory: its table, its answers, and the rows that were sent."""
+"""A campaign in memory during one step: its rows, its orders and its answers."""
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.files._xlsx import CHOICES
-from labeling_campaign.store._folder import Folder
-from labeling_campaign.store._ledgers import OWNER, Answers, Sent
+from labeling_campaign.store._answers import Answer, Answers
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import ROUND, find
 from labeling_campaign.table._rows import Rows, understand
-from utils._shared import as_column
+from utils._shared import OWNER, SKIP, as_column, as_text, key, labels_for
+
+
+class Order(NamedTuple):
+    id: str
+    labeler: str
+    batch: int
+    cancelled: bool = False
 
 
 @dataclass(eq=False)
 class State:
-    folder: Folder
-    rows: Rows
+    facts: dict[str, Any]  # the reference page lists them
+    cells: pd.DataFrame  # the table without its labels, which is replaced and never changed
+    deleted: dict[str, dict[str, Any]]  # the last cells of each id that has left the table
     answers: Answers
-    sent: list[Sent]
+    orders: list[Order]
+    seen: dict[str, str]  # the checksums of files that were read or written
     notes: list[str] = field(default_factory=list)  # to be said once all is saved
+    settings: Any = None  # those of the `Campaign` that makes this step
+    rows: Rows = field(init=False)
 
-    def set_table(self, table: pd.DataFrame) -> None:
-        rows = self.rows
-        self.rows = understand(
-            table, rows.target, rows.id_column, rows.named, text=rows.text, check_labels=False
-        )
+    def set_cells(self, table: pd.DataFrame) -> None:
+        empty = dict.fromkeys([find(table, self.settings.target), find(table, ROUND) or ROUND])
+        self.cells = table.assign(**empty).reset_index(drop=True)
+        self.apply_answers()
 
-    def spellings(self) -> dict[str, object]:
-        answered = _labels.spellings(answer.label for answer in self.answers.all)
-        return answered | self.rows.known | _labels.spellings(self.rows.named)
+    def add_answer(self, row_id: str, label: Any, labeler: str, batch: int = 0) -> None:
+        self.answers.add(Answer(row_id, as_text(label), labeler, batch, self.facts["step"]))
+
+    def spellings(self) -> dict[str, Any]:
+        """Each label as the settings spell it, or else the table did, or else the answers do."""
+        given = _labels.spellings(self.facts["labels"]) | _labels.spellings(self.settings.classes)
+        return _labels.typed(_labels.spellings(a.label for a in self.answers.all), given)
 
     def apply_answers(self) -> None:
-        """Make the table's labels and rounds follow from the answers."""
-        answers, table, spelled = self.answers, self.rows.table.copy(), self.spellings()
-        labels, rounds = np.full((2, len(table)), None, dtype=object)
-        ids = list(answers.by_id)
-        for row_id, row in zip(ids, self.rows.positions(ids), strict=True):
+        """Make ``rows``: the cells, with the labels and rounds that follow from the answers."""
+        own, answers, spelled = self.settings, self.answers, self.spellings()
+        answers.skip = None if SKIP in map(key, own.classes) else SKIP
+        if not hasattr(self, "rows") or self._understood is not self.cells:
+            self.rows = understand(self.cells, own.target, own.id_column, (), text=own.text)
+            self._understood: pd.DataFrame = self.cells
+        labels, rounds = np.full((2, len(self.cells)), None, dtype=object)
+        for row_id, row in zip(answers.by_id, self.rows.positions([*answers.by_id]), strict=True):
             if row >= 0 and (verdict := answers.verdict(row_id)):
                 batches = [a.batch for a in answers.by_id[row_id] if a.labeler != OWNER]
                 labels[row], rounds[row] = spelled[verdict], min(batches, default=0)
+        table = self.cells.copy(deep=False)
         table[self.rows.target] = as_column(labels).array
         table[find(table, ROUND)] = pd.array(rounds, dtype="Int64")
-        self.set_table(table)
+        self.rows = self.rows.with_labels(table, own.classes)
 
-    def out(self) -> list[Sent]:
-        """What was sent and is not answered. Deleting a row from the table withdraws it."""
-        return [
-            entry
-            for entry in self.sent
-            if entry.id in self.rows.ids and not self.answers.keys_from(entry.labeler, entry.id)
-        ]
+    def out(self) -> list[Order]:
+        """The orders that wait for an answer, the owner's ties among them."""
+        standing = (order for order in self.orders if not order.cancelled)
+        return [o for o in standing if not self.answers.keys_from(o.labeler, o.id)]
 
-    def n_committed(self) -> int:
-        """The answers that are paid for, or will have to be."""
-        owed = {(entry.id, entry.labeler) for entry in self.out() if entry.labeler != OWNER}
-        return len(self.answers.paid()) + len(owed)
+    def cancel(self, orders: list[Order]) -> None:
+        over = set(orders)
+        self.orders = [o._replace(cancelled=True) if o in over else o for o in self.orders]
 
-    def note_sent(self, ids: list[str], labeler: str, batch: int) -> None:
-        marks = self.rows.audit[self.rows.positions(ids)]
-        self.sent += [Sent(i, labeler, batch, str(m)) for i, m in zip(ids, marks, strict=True)]
+    def n_payable(self) -> int:
+        """How many more answers the budget buys."""
+        return labels_for(self.settings.budget, self.settings.cost) - len(self.answers.paid())
 
-    def save(self) -> None:
-        """The answers go first: the campaign file can be made again from them."""
-        self.folder.write("answers", self.answers.table())
-        table = self.rows.table.copy(deep=False)
-        table.attrs = {CHOICES: {self.rows.target: list(self.rows.known.values())}}
-        self.folder.write("campaign", table)
-        self.folder.write("sent", pd.DataFrame(self.sent, columns=Sent._fields))
+    def room(self) -> int:
+        """How many of those are not ordered yet."""
+        return self.n_payable() - len({o[:2] for o in self.out() if o.labeler != OWNER})

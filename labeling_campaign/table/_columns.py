@@ -1,6 +1,5 @@
 """The columns that a campaign relies on: how they are found, and the ids and marks in them."""
 
-import re
 import zlib
 from collections.abc import Iterable
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labeling_campaign.table._labels import BOOLEANS
-from utils._shared import as_text, check_usable_as_index, listed, texts_of
+from utils._shared import as_text, check_usable_as_index, listed, plain_name, texts_of
 
 AUDIT, ROUND = "audit_sample", "label_round"
 # The positive audit rows that a score needs, and the others. Its coverage is measured down to this.
@@ -22,7 +21,7 @@ def find(table: pd.DataFrame, name: Any) -> Any:
         raise ValueError(f"Every column needs a name of its own, but got {list(table.columns)}.")
     if name in table.columns:
         return name
-    matches = [column for column in table.columns if _plain(column) == _plain(name)]
+    matches = [column for column in table.columns if plain_name(column) == plain_name(name)]
     if len(matches) > 1:
         raise ValueError(f"{name!r} could mean any of the columns {matches}.")
     return matches[0] if matches else None
@@ -32,10 +31,6 @@ def require(table: pd.DataFrame, name: Any, what: str = "table") -> Any:
     if (column := find(table, name)) is None:
         raise ValueError(f"The {what} has no column {name!r}. It has {list(table.columns)}.")
     return column
-
-
-def _plain(name: Any) -> str:
-    return re.sub(r"[\s_]+", " ", str(name)).strip().casefold()
 
 
 def checked_ids(table: pd.DataFrame, id_column: Any) -> pd.Index:
@@ -60,6 +55,12 @@ def stand_in_ids(table: pd.DataFrame, ignored: list[Any], rows: Iterable[int]) -
     texts = ("|".join(sorted(filter(None, map(as_text, row)))) for row in cells)
     sums = [zlib.crc32(text.encode(errors="surrogatepass")) for text in texts]
     return [f"r{row + 1}-{checksum:08x}" for row, checksum in zip(rows, sums, strict=True)]
+
+
+def rounds_of(table: pd.DataFrame) -> np.ndarray:
+    """The round of each row's label, or -1."""
+    cells = table[name] if (name := find(table, ROUND)) else pd.Series(-1, table.index)
+    return pd.to_numeric(cells, errors="coerce").fillna(-1).to_numpy(dtype=int)
 
 
 def audit_marks(table: pd.DataFrame) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Labels as people type them: which spellings are one label, and which are slips."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from difflib import SequenceMatcher
@@ -10,7 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from utils._shared import PLAIN_NUMBER, as_text, check_usable_as_index, distinct_texts, listed
+from utils._shared import (
+    PLAIN_NUMBER,
+    SKIP,
+    as_text,
+    check_usable_as_index,
+    distinct_texts,
+    key,
+    listed,
+)
 
 _MOST_CLASSES = 200
 # TRUE and FALSE, as spreadsheets in other languages save them.
@@ -20,13 +27,6 @@ BOOLEANS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), Fa
 _PLACEHOLDER = re.compile(r"[-?._]+|#?n/?a|nan|null|none|-1|-?999*|todo|tbd|unknown|unlabell?ed")
 
 
-def key(label: Any) -> str:
-    """What all spellings of a label share: "Yes " and "yes", or TRUE, 1 and "1.0"."""
-    text = " ".join(unicodedata.normalize("NFC", as_text(label)).casefold().split())
-    text = re.sub(r"^(-?\d+)[.,]0$", r"\1", text)
-    return {"true": "1", "false": "0"}.get(text, text)
-
-
 def keys_of(column: pd.Series) -> np.ndarray:
     """The `key` of each cell. An unlabeled row has an empty one."""
     codes, texts = distinct_texts(column)
@@ -34,17 +34,31 @@ def keys_of(column: pd.Series) -> np.ndarray:
 
 
 def as_list(values: Any) -> list[Any]:
-    return [values] if isinstance(values, str) else list(values)
+    return [] if values is None else [values] if isinstance(values, str) else list(values)
 
 
 def spellings(cells: Iterable[Any]) -> dict[str, Any]:
     """For each key, in order, the commonest way to write it."""
     found: dict[str, Any] = {}
     for cell, _ in Counter(cell for cell in cells if as_text(cell)).most_common():
+        cell = cell.item() if isinstance(cell, np.generic) else cell
         cell = cell.strip() if isinstance(cell, str) else cell
         whole = isinstance(cell, float) and cell.is_integer()
         found.setdefault(key(cell), int(cell) if whole else cell)
     return dict(sorted(found.items()))
+
+
+def typed(answered: dict[str, str], given: dict[str, Any]) -> dict[str, Any]:
+    """Answers are kept as text. If all labels are numbers or booleans, they get that type."""
+    values = {k: _value(text) for k, text in answered.items() if k not in (*given, SKIP)}
+    is_text = any(isinstance(label, str) for label in (values | given).values())
+    return answered | ({} if is_text else values) | given
+
+
+def _value(text: str) -> Any:
+    if PLAIN_NUMBER.fullmatch(text) and as_text(float(text)) == text:
+        return int(text) if text.lstrip("-").isdecimal() else float(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 def restored(column: pd.Series, known: dict[str, Any]) -> pd.Series:
@@ -102,12 +116,10 @@ def placeholders(keys: np.ndarray, classes: Iterable[Any]) -> list[str]:
     """Labels outside the named classes that seem to stand for "not labeled yet"."""
     named = set(map(key, as_list(classes)))
     counts = Counter(keys)
+    # A list that names none of the table's labels may be meant to add to them.
+    suspect = counts.keys() if named & counts.keys() else filter(_PLACEHOLDER.fullmatch, counts)
     fills_the_gaps = {counts.most_common(1)[0][0]} if "" not in counts else set()
-    return [
-        label
-        for label in counts.keys() - named - {""}
-        if len(named) > 1 and (_PLACEHOLDER.fullmatch(label) or label in fills_the_gaps)
-    ]
+    return list({*suspect, *fills_the_gaps} - named - {""}) if len(named) > 1 else []
 
 
 def stray_message(

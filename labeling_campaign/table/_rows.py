@@ -1,7 +1,7 @@
 """All that a table says about its campaign, understood and checked once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,9 @@ class Rows:
     target: Any  # as the table spells it
     id_column: Any  # likewise, or None
     ids: Any  # an Index of text, or None
-    keys: np.ndarray  # each label's `_labels.key`, which is empty where there is no label
-    known: dict[str, Any]  # for each key, its spelling
-    named: list[Any]  # the classes that the reader listed
+    keys: Any = None  # each label's `key`, which is empty where there is no label
+    known: Any = None  # for each key, its spelling
+    named: Any = None  # the classes that the reader listed
     audit: np.ndarray
     text: list[Any]  # the columns that the reader named as text
 
@@ -48,6 +48,24 @@ class Rows:
         spell = (lambda label: label) if kinds in ({int}, {bool}) else str
         return np.array([spell(self.known[key]) for key in keys])
 
+    def with_labels(self, table: pd.DataFrame, classes: Iterable[Any]) -> "Rows":
+        """The same rows, with the labels of ``table``."""
+        named = _labels.as_list(classes)
+        labels = _labels.restored(table[self.target], _labels.spellings(named))
+        keys, known = _labels.keys_of(labels), _labels.known_labels(labels, named)
+        return replace(self, table=table, keys=keys, known=known, named=named)
+
+    def repeats_the_labels(self, name: Any) -> bool:
+        """Whether a column is filled only where there is a label, and mostly with that label."""
+        filled = self.table[name].notna().to_numpy()
+        if filled.sum() < 5 or self.labeled.all() or filled[~self.labeled].any():
+            return False
+        return bool(np.mean(_labels.keys_of(self.table[name][filled]) == self.keys[filled]) > 0.8)
+
+    def refuse_other_classes(self) -> None:
+        if len(self.named) > 1:
+            self.refuse_labels(list(self.known.keys() - _labels.spellings(self.named).keys()))
+
     def refuse_labels(self, strays: list[str]) -> None:
         if strays:
             numbered = "data row", np.arange(1, len(self.keys) + 1)
@@ -63,6 +81,7 @@ def understand(
     *,
     text: Iterable[Any] | None = None,
     check_labels: bool = True,
+    strict: bool = False,
 ) -> Rows:
     check_usable_as_index(table.columns, "name of column")
     target, id_column = _columns.require(table, target), _columns.find(table, id_column or "id")
@@ -70,26 +89,18 @@ def understand(
         raise ValueError(f"Column {target!r} cannot be both the id and the target.")
     if table.empty:
         raise ValueError("The table has no rows.")
-    named = _labels.as_list(classes)
-    labels = _labels.restored(table[target], _labels.spellings(named))
-    rows = Rows(
-        table=table,
-        target=target,
-        id_column=id_column,
-        ids=None if id_column is None else _columns.checked_ids(table, id_column),
-        keys=_labels.keys_of(labels),
-        known=_labels.known_labels(labels, named),
-        named=named,
-        audit=_columns.audit_marks(table),
-        text=_labels.as_list(text or ()),
-    )
+    ids = None if id_column is None else _columns.checked_ids(table, id_column)
+    audit, text = _columns.audit_marks(table), _labels.as_list(text)
+    rows = Rows(table=table, target=target, id_column=id_column, ids=ids, audit=audit, text=text)
+    rows = rows.with_labels(table, classes)
     if check_labels:
         if rows.labeled.all() and len(set(rows.keys)) == 1:
             raise ValueError(
                 f"The labels hold one class: every row has {rows.known[rows.keys[0]]!r}. "
                 "If that stands for 'not labeled yet', empty those cells."
             )
-        rows.refuse_labels(
-            _labels.slips(rows.keys, named) or _labels.placeholders(rows.keys, named)
-        )
+        rows.refuse_labels(_labels.slips(rows.keys, rows.named))
+        rows.refuse_labels(_labels.placeholders(rows.keys, rows.named))
+    if strict:
+        rows.refuse_other_classes()
     return rows

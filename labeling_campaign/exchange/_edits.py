@@ -1,0 +1,139 @@
+"""What the owner has changed in the campaign file, or in a copy of it: all of it or nothing."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import cohen_kappa_score
+
+from labeling_campaign.exchange._folder import Folder
+from labeling_campaign.exchange._misplaced import contents, why_ids_do_not_fit
+from labeling_campaign.exchange._returned import locate
+from labeling_campaign.files._tables import checksum, naming, read_file
+from labeling_campaign.files._xlsx import SHEETS
+from labeling_campaign.store._state import State
+from labeling_campaign.table._columns import AUDIT, find, require, rounds_of
+from labeling_campaign.table._rows import Rows, understand
+from utils._shared import OWNER, as_column, listed, warn
+
+
+def take_edits(state: State, folder: Folder) -> None:
+    main, may_set_cells = folder.path("campaign"), True
+    for path in sorted(folder.copies("campaign"), key=lambda p: (p != main, -p.stat().st_mtime)):
+        found = checksum(path)
+        if found == state.seen.get("campaign") or (path != main and found in state.seen):
+            state.seen |= {"campaign": found} if path == main else {}
+            continue
+        try:
+            table = read_file(path, needs=[state.rows.id_column, state.rows.target])
+            state.seen[found] = "has other sheets" if len(table.attrs.pop(SHEETS, ())) > 1 else ""
+            with naming(path):
+                _take(state, table, path, path == main, may_set_cells)
+        except ValueError as error:
+            raise ValueError(
+                f"{error}\nNothing was taken from this file. Fix it, or move it out of the folder: "
+                "the store has every row and label, and writes the file again."
+            ) from error
+        state.seen |= {"campaign": found, "campaign shows": ""} if path == main else {}
+        may_set_cells = False
+
+
+def _take(state: State, table: pd.DataFrame, path: Path, is_main: bool, is_first: bool) -> None:
+    ours = state.rows
+    for name in (ours.id_column, *ours.text):
+        require(table, name)
+    theirs = understand(table, ours.target, ours.id_column, ours.named, strict=True)
+    positions = locate(ours, table[theirs.id_column])
+    if why := why_ids_do_not_fit(theirs, positions, state):
+        raise ValueError(why)
+    ids = np.where(positions < 0, theirs.ids, ours.ids[positions])
+    emptied = np.flatnonzero((positions >= 0) & ours.labeled[positions] & ~theirs.labeled)
+    before, after = ours.table.iloc[positions[emptied]], table.iloc[emptied]
+    if len(replaced := emptied[contents(before, ours, table) != contents(after, ours, table)]):
+        raise ValueError(
+            f"The ids {listed(ids[replaced])} have other cells, and have lost their labels. Put "
+            "the labels back or, if these are new rows, give them new ids."
+        )
+    is_current = take_labels(state, theirs, ids, path)
+    has_all = all(find(table, name) for name in ours.table) and state.deleted.keys().isdisjoint(ids)
+    if is_main or (is_first and is_current and has_all):
+        _take_cells(state, theirs, ids, path)
+    else:
+        warn(f"{path.name} is not the newest campaign file, so only its labels are read.")
+        state.apply_answers()
+
+
+def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool:
+    """Record each label that is news. Says whether the file knew all the labels so far."""
+    answers, rounds, positions = state.answers, rounds_of(theirs.table), state.rows.positions(ids)
+    today = np.where(positions < 0, "", state.rows.keys[positions])
+    is_fresh = theirs.labeled & np.array([row_id not in answers.by_id for row_id in ids])
+    is_gone = ~theirs.labeled & ((today != "") | (rounds >= 0))
+    has_shifted = is_gone.any() and is_fresh.any() and (rounds[is_gone | is_fresh] >= 0).any()
+    if has_shifted or _are_shuffled(today, theirs.keys):
+        raise ValueError(
+            f"Labels have moved among the ids {listed(ids[today != theirs.keys])}. Was one column "
+            "sorted alone? If you meant it, use campaign.correct(id, label)."
+        )
+    if (is_later := is_fresh & (rounds > max((o.batch for o in state.orders), default=0))).any():
+        raise ValueError(
+            f"The ids {listed(ids[is_later])} have labels of a round that the store does not know. "
+            "Bring back the newest store. To take the labels as your own, empty their label_round."
+        )
+
+    # The file was written no earlier than the step that brought the last of its labels.
+    shown = ids[(rounds >= 0) & ~is_fresh]
+    written = max((answers.by_id[i][0].step for i in shown if i in answers.by_id), default=0)
+    news, old = [], []
+    for row in np.flatnonzero(theirs.labeled & (theirs.keys != today)):
+        row_id, key = ids[row], theirs.keys[row]
+        steps = [max(answer.step, written) for answer in answers.by_id.get(row_id, ())]
+        was_typed = rounds[row] < 0 and rounds.max() >= 0  # into an empty cell, such as a tie's
+        past = [answers.verdict(row_id, step) for step in steps]
+        if key not in (answers.keys_from(OWNER, row_id) if was_typed else past):
+            state.add_answer(row_id, theirs.known[key], OWNER)
+            news.append(row_id)
+        elif key != answers.verdict(row_id):
+            old.append(row_id)
+    if news:
+        state.notes.append(f"The campaign file sets the labels of the ids {listed(news)}.")
+    if old:
+        warn(
+            f"{path.name} has earlier labels for the ids {listed(old)}. An old copy cannot undo a "
+            "correction: to take one back, use campaign.correct(id, label)."
+        )
+    return not old and not (is_gone & (rounds < 0)).any()
+
+
+def _are_shuffled(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether the same labels now stand in other rows. Corrections leave most labels alone."""
+    has_both = (before != "") & (after != "")
+    before, after = before[has_both], after[has_both]
+    n_changed, n_unmatched = np.sum(before != after), (Counter(before) - Counter(after)).total()
+    if n_changed < 2 or n_unmatched > 1:
+        return False
+    is_sorted = np.sum(after[1:] != after[:-1]) < len(set(after)) < len(after) / 2
+    is_chance = n_changed >= 4 and cohen_kappa_score(before, after) < 0.5
+    return bool(is_chance or (not n_unmatched and (is_sorted or n_changed >= 30)))
+
+
+def _take_cells(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> None:
+    ours, positions = state.rows, state.rows.positions(ids)
+    table = theirs.table.rename(columns={theirs.id_column: ours.id_column})
+    table[ours.id_column] = as_column(
+        np.where(positions < 0, table[ours.id_column], ours.table[ours.id_column].iloc[positions])
+    )
+    marks = ours.audit[positions]
+    marks[positions < 0] = [state.deleted.get(i, {}).get(AUDIT, False) for i in ids[positions < 0]]
+    if (marks != theirs.audit).any():
+        warn(f"{path.name} cannot change {AUDIT}, or the sample would not be random any more.")
+    table[find(table, AUDIT) or AUDIT] = marks
+
+    is_kept = ours.ids.isin(ids)
+    gone = state.cells.assign(**{AUDIT: ours.audit})[~is_kept].to_dict("records")
+    state.deleted = state.deleted | dict(zip(ours.ids[~is_kept], gone, strict=True))
+    if gone:
+        state.seen.pop("original", None)  # a row that is still there comes back
+        state.notes.append(f"{path.name} no longer has the ids {listed(ours.ids[~is_kept])}.")
+    state.set_cells(table)

@@ -1,0 +1,97 @@
+"""A campaign's files, under the names that browsers, mail programs and people give their copies."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from labeling_campaign.files._tables import LIMIT_MB
+from utils._shared import warn
+
+_BEFORE_COPY = r"(?:(?:copy of|c[oó]pia d[ei]|copie de|kopie v[oa]n)[ _])*"
+_AFTER_COPY = r"(?:[ _-]*(?:\(\d+\)|\d\d?|copy|c[oó]pia|[ck]opie))*"
+_GAP = "[ _-]+"
+_SUFFIXES = {"answers": ".csv", "sent": ".csv", "store": ".sqlite"}
+
+
+class BatchFile(NamedTuple):
+    path: Path
+    number: int
+    rest: str  # the name after the number, which may start with a labeler's
+
+    def labeler(self, names: Iterable[str]) -> str:
+        fitting = [n for n in names if re.match(rf"{_GAP}{_loose(n)}(?![^\W_])", self.rest)]
+        return max(fitting, key=lambda n: (f"-{folded(n)}" in self.rest, len(n)), default="")
+
+
+class Folder:
+    """The files beside the reader's original, which need not be there itself."""
+
+    def __init__(self, original: Path) -> None:
+        self.original, self._stem = original, re.escape(folded(original.stem))
+
+    def path(self, kind: str) -> Path:
+        """Where a file is written. Only the two large tables follow the original's format."""
+        is_csv = kind in ("campaign", "ranked") and self.original.suffix.lower() != ".xlsx"
+        suffix = _SUFFIXES.get(kind, ".csv" if is_csv else ".xlsx")
+        return self.original.with_name(f"{self.original.stem}-{kind}{suffix}")
+
+    def copies(self, kind: str) -> list[Path]:
+        pattern = f"{_BEFORE_COPY}{self._stem}-{kind}{_AFTER_COPY}"
+        paths = self._files([".sqlite"] if kind == "store" else LIMIT_MB)
+        return [path for path in paths if re.fullmatch(pattern, folded(path.stem))]
+
+    def batches(self, kind: str = "batch") -> list[BatchFile]:
+        """By number, and of one number the first copy first."""
+        pattern = rf"(.*{_loose(self.original.stem)}){_GAP}{kind}[ _-]*(\d+)(.*)"
+        matches = {path: re.fullmatch(pattern, folded(path.stem)) for path in self._files(LIMIT_MB)}
+        others = self._neighbors()
+        found = [
+            BatchFile(p, int(m[2]), m[3]) for p, m in matches.items() if m and m[1] not in others
+        ]
+        return sorted(found, key=lambda file: file.number)
+
+    def warn_of_unread_files(self) -> None:
+        read = {self.original, *(file.path for k in ("batch", "ties") for file in self.batches(k))}
+        read |= {path for kind in ("campaign", "answers", "sent") for path in self.copies(kind)}
+        ours = rf"{_BEFORE_COPY}{self._stem}({_GAP}(campaign|answers|batch|ties).*|( ?\(\d+\))+)"
+        others = self._neighbors()
+        for path in self._files():
+            batch = re.match(r"(.*?)[ _-]*batch[ _-]*\d", name := folded(path.stem))
+            if path not in read and (re.fullmatch(ours, name) or batch and batch[1] not in others):
+                warn(
+                    f"{path.name} is not read. If it should be, save it as XLSX or CSV under the "
+                    "name of the file that it stands for."
+                )
+
+    def warn_of_a_namesake(self) -> None:
+        """Before a new campaign begins. A second upload of m.xlsx is called m (1).xlsx."""
+        plain = re.sub(f"^{_BEFORE_COPY}|{_AFTER_COPY}$", "", folded(self.original.stem))
+        pattern = f"{_BEFORE_COPY}{re.escape(plain)}{_AFTER_COPY}-(store|campaign){_AFTER_COPY}"
+        for path in self._files():
+            if re.fullmatch(pattern, folded(path.stem)) and path != self.path("store"):
+                return warn(
+                    f"A new campaign begins on {self.original.name}. To go on with the one in "
+                    f"{path.name}, give your file the name that it had then."
+                )
+
+    def _neighbors(self) -> set[str]:
+        """ "FW customers-batch-01" is ours, unless there is a campaign on "FW customers"."""
+        stems = {re.sub("-(campaign|store)$", "", folded(path.stem)) for path in self._files()}
+        return {stem for stem in stems if not re.fullmatch(_BEFORE_COPY + self._stem, stem)}
+
+    def _files(self, suffixes: Iterable[str] = ()) -> list[Path]:
+        paths = (p for p in self.original.parent.iterdir() if not p.name.startswith((".", "~$")))
+        wanted = (
+            p for p in paths if p.is_file() and (not suffixes or p.suffix.lower() in suffixes)
+        )
+        return sorted(wanted, key=lambda path: (len(path.stem), path.stem, path.suffix != ".xlsx"))
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _loose(name: str) -> str:
+    return _GAP.join(map(re.escape, re.split(_GAP, folded(name))))

@@ -1,0 +1,29 @@
+"""Several copies of a store, as Colab makes when a file is uploaded again."""
+
+from pathlib import Path
+
+from labeling_campaign.store._database import Store
+from labeling_campaign.store._state import State
+from utils._shared import listed
+
+
+def fullest(paths: list[Path]) -> tuple[Path, State] | None:
+    """The copy that holds every order and answer of the others."""
+    states = {path: state for path in paths if (state := Store(path).read(with_rows=False))}
+    held = {path: _held(state) for path, state in states.items()}
+    best = max(states, key=lambda p: (len(held[p]), states[p].facts["step"]), default=None)
+    names = listed(path.name for path in states)
+    # A store that was made from spreadsheets has no id, and one that holds nothing does no harm.
+    if len({state.facts["id"] for path, state in states.items() if held[path]} - {None}) > 1:
+        raise ValueError(f"{names} belong to different campaigns. Keep only one in this folder.")
+    if best and not all(entries <= held[best] for entries in held.values()):
+        raise ValueError(
+            f"{names} went separate ways: each has orders or answers that another lacks. Keep one "
+            "in this folder. The other's campaign file, put beside it, brings its labels along."
+        )
+    return (best, states[best]) if best else None
+
+
+def _held(state: State) -> set[tuple]:
+    answers = {(*a[:4], n) for row in state.answers.by_id.values() for n, a in enumerate(row)}
+    return {order[:3] for order in state.orders} | answers

@@ -1,0 +1,23 @@
+"""Which answers about a row count, and which label follows. A campaign has the same rules."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+OWNER, SKIP = "owner", "skip"
+
+
+def standing_votes(said: Iterable[tuple[Any, str]], skip: str | None) -> dict[Any, str]:
+    """From a row's (labeler, label) pairs in order, each one's last word unless it is a skip."""
+    last: dict[Any, str] = {}
+    for labeler, label in said:
+        if labeler == "" and "" in last:  # with no team, the latest correction counts
+            last.pop(OWNER, None)
+        last[labeler] = label
+    return {labeler: label for labeler, label in last.items() if label != skip}
+
+
+def verdict(votes: dict[Any, str]) -> str:
+    """The owner's label, or else the majority's. A tie gives an empty one."""
+    (leader, most), (_, second), *_ = *Counter(votes.values()).most_common(), ("", 0), ("", 0)
+    return votes.get(OWNER, leader if most > second else "")

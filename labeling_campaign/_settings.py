@@ -1,4 +1,4 @@
-"""A campaign's settings: which are valid, how they are stored, and which can never change."""
+"""A campaign's settings: which are valid, and how they are stored."""
 
 import re
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from labeling_campaign.exchange._folder import folded
 from labeling_campaign.store._json import dumps, loads
 from labeling_campaign.table._labels import as_list
-from utils._shared import OWNER, check_count, check_money, plain_name
+from utils._shared import OWNER, check_count, check_money
 
 PASS_AGAIN = "(a function or a model)"
 
@@ -31,13 +31,3 @@ def storable(settings: dict[str, Any]) -> dict[str, Any]:
     """Code is left out, and with it any key that it holds. An encoder's name stays."""
     code = [n for n in ("model", "strategy", "embed") if not isinstance(settings[n], str | None)]
     return loads(dumps(settings | dict.fromkeys(code, PASS_AGAIN)))
-
-
-def refuse_another_question(stored: dict[str, Any], now: dict[str, Any]) -> None:
-    for name in ("target", "id_column", "text", "sheet"):
-        before, after = (sorted(map(plain_name, as_list(s[name]))) for s in (stored, now))
-        if before != after:
-            raise ValueError(
-                f"This campaign has {name}={stored[name]!r}, which cannot become {now[name]!r}. "
-                "For another campaign, copy the original under another name."
-            )

@@ -4,20 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
-from uuid import uuid4
 
 from labeling_campaign import _settings, older
-from labeling_campaign.batches import _started
 from labeling_campaign.exchange import _exports, _original
 from labeling_campaign.exchange._edits import take_edits
 from labeling_campaign.exchange._folder import Folder
-from labeling_campaign.files._tables import checksum, naming
+from labeling_campaign.files._tables import checksum
 from labeling_campaign.files._xlsx import first_sheet
-from labeling_campaign.store._answers import Answers
 from labeling_campaign.store._copies import fullest
 from labeling_campaign.store._database import Store, replace_table
 from labeling_campaign.store._state import Order, State
-from utils._shared import OWNER, warn
+from labeling_campaign.table._labels import as_list
+from utils._shared import OWNER, plain_name
 
 
 class Steps:
@@ -31,10 +29,10 @@ class Steps:
         while True:
             try:
                 state, vectors = self._opened()
+                before = state.rows.ids
                 take_edits(state, self.folder)
                 _original.take_new_rows(state, self.folder)
-                state.deleted = {i: c for i, c in state.deleted.items() if i not in state.rows.ids}
-                state.cancel([order for order in state.out() if order.id in state.deleted])
+                state.withdraw_deleted_rows(before)
                 result = work(state)
             except ValueError:
                 if self.store.has_changed():  # its files may have been ahead of this state
@@ -65,58 +63,60 @@ class Steps:
 
     def _opened(self) -> tuple[State, tuple[str, dict]]:
         """The state before this step, and any vectors that the store has yet to get."""
-        folder, state, vectors = self.folder, self.store.read(), ("", dict[bytes, Any]())
-        copies = folder.copies("store")
-        best = copies != [self.store.path] and fullest(copies)
-        if best and best[0] != self.store.path and (copy := Store(best[0]).read()):
+        folder, store = self.folder, self.store
+        state, vectors = store.read(), ("", dict[bytes, Any]())
+        best = folder.copies("store") != [store.path] and fullest(folder.copies("store"))
+        if best and best[0] != store.path and (copy := Store(best[0]).read()):
             copy.seen = (state.seen if state else {}) | copy.seen
             state, vectors = copy, Store(best[0]).vectors()
         if state and self._n_changes is not None:
             for change in state.facts["changes"][self._n_changes :]:
                 self.settings = self.settings | change
         now = _settings.storable(self.settings)
-        if state and not (
-            state.orders or state.seen.keys() - {"original"} or state.facts["is_old"]
-        ):
-            # Nothing has gone out or come in yet, so every setting may still be changed.
-            found = checksum(folder.original)
-            if found and (state.facts["settings"], state.seen.get("original")) != (now, found):
-                state = None
-        if state is None:
-            return self._begun(now)
+        stored = state.facts["settings"] if state else now
 
-        stored, sheet = state.facts["settings"], state.facts["sheet"]
-        if stored["sheet"] != now["sheet"] and sheet and folder.original.exists():
-            with naming(folder.original):
-                asked = now["sheet"] or first_sheet(folder.original)
+        if state is None or self._is_outdated_draft(state, now):
+            is_old = older.has_files(folder) or bool(state is None and folder.batches())
+            state = State.empty(SimpleNamespace(**self.settings), is_old)
+            state.facts |= {"settings": now, "suffix": folder.original.suffix}
+            if is_old:
+                vectors = older.import_folder(state, folder)
+            else:
+                _original.begin(state, folder)
+                folder.warn_of_a_namesake()
         else:
-            asked = sheet and (now["sheet"] or sheet)
-        _settings.refuse_another_question(stored | {"sheet": sheet}, now | {"sheet": asked})
-        if self._n_changes is None:
-            changed = [f"{n}={now[n]!r} (was {stored[n]!r})" for n in now if now[n] != stored[n]]
-            state.notes += [f"Changed settings: {', '.join(changed)}."] if changed else []
+            self._refuse_another_question(state, now)
+            state.settings = SimpleNamespace(**self.settings)
+            state.apply_answers()
+        if self._n_changes is None and now != stored:
+            changed = (f"{n}={now[n]!r} (was {stored[n]!r})" for n in now if now[n] != stored[n])
+            state.notes.append(f"Changed settings: {', '.join(changed)}.")
             state.facts["settings"] = now
-        state.settings = SimpleNamespace(**self.settings)
-        state.apply_answers()
         return state, vectors
 
-    def _begun(self, now: dict[str, Any]) -> tuple[State, tuple[str, dict]]:
-        folder, is_old = self.folder, older.has_files(self.folder)
-        facts = {"id": None if is_old else uuid4().hex, "is_old": is_old, "step": 0, "sheet": None}
-        facts |= {"settings": now, "changes": [], "labels": [], "suffix": folder.original.suffix}
-        state = State(
-            facts, None, {}, Answers([]), [], {}, settings=SimpleNamespace(**self.settings)
+    def _is_outdated_draft(self, state: State, now: dict[str, Any]) -> bool:
+        """Until something goes out or comes in, it follows its settings and its original."""
+        if state.orders or state.seen.keys() - {"original"} or not self.folder.original.exists():
+            return False
+        if any(answer.labeler == OWNER for answer in state.answers.all):
+            return False
+        made_of = state.facts["settings"], state.seen.get("original")
+        return made_of != (now, checksum(self.folder.original)) or older.has_files(self.folder)
+
+    def _refuse_another_question(self, state: State, now: dict[str, Any]) -> None:
+        stored, sheet, original = (
+            state.facts["settings"],
+            state.facts["sheet"],
+            self.folder.original,
         )
-        if is_old:
-            if self.store.path.exists() and not self.store.path.stat().st_size:
-                warn(f"{self.store.path.name} is empty, so it is made again from the other files.")
-            return state, older.import_folder(state, folder)
-        if not folder.original.exists():
-            raise FileNotFoundError(f"Found neither {folder.original} nor a store beside it.")
-        folder.warn_of_a_namesake()
-        table = _original.read_original(state, folder)
-        with naming(folder.original):
-            rows = _started(table, state.settings)
-        state.set_cells(rows.table)
-        _original.take_first_labels(state, rows, rows.ids.to_numpy())
-        return state, ("", {})
+        asked = sheet and (now["sheet"] or sheet)
+        if sheet and stored["sheet"] and not now["sheet"] and original.exists():
+            asked = first_sheet(original)
+        stored, now = stored | {"sheet": sheet}, now | {"sheet": asked}
+        for name in ("target", "id_column", "text", "sheet"):
+            before, after = (sorted(map(plain_name, as_list(s[name]))) for s in (stored, now))
+            if before != after:
+                raise ValueError(
+                    f"This campaign has {name}={stored[name]!r}, which cannot become {now[name]!r}."
+                    " For another campaign, copy the original under another name."
+                )

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from labeling_campaign.exchange._exports import as_batch
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows
-from labeling_campaign.table._columns import AUDIT, ROUND, find
-from labeling_campaign.table._rows import Rows, understand
+from labeling_campaign.table._columns import find
+from labeling_campaign.table._rows import understand
+from labeling_campaign.table._starting import with_columns
 from utils import strategies
-from utils._shared import check_count, labels_for
+from utils._shared import check_count
 
 __all__ = ["next_batch", "start_campaign"]
 
@@ -54,37 +54,13 @@ def start_campaign(
     >>> start_campaign(table, target="y").columns.tolist()
     ['id', 'age', 'y', 'audit_sample', 'label_round']
     """
-    check_count(seed, "seed", least=0)
-    table = table.copy()
     if find(table, target) is None:
         print(f"The table has no column {target!r}, so it gets an empty one.")
+        table = table.copy()
         table[target] = None
-    rows = understand(table, target, id_column, classes, text=text)
-    if rows.id_column is None:
-        table.insert(0, id_column or "id", np.arange(1, len(table) + 1))
-
-    if find(table, AUDIT) is None:
-        unlabeled = np.flatnonzero(rows.copies.one_each(besides=rows.labeled))
-        audit = min(100, len(unlabeled) // 5) if audit is None else audit
-        check_count(audit, "audit", least=0)
-        if audit > len(unlabeled) or audit == len(table):
-            raise ValueError(f"audit={audit} is too many for {len(unlabeled)} unlabeled rows.")
-        drawn = np.random.default_rng(seed).choice(unlabeled, audit, replace=False)
-        table[AUDIT] = rows.copies.of(np.isin(np.arange(len(table)), drawn))
-    if find(table, ROUND) is None:
-        table[ROUND] = pd.array(np.where(rows.labeled, 0, np.nan), dtype="Int64")
-    return table
-
-
-def _started(table: pd.DataFrame, own: Any) -> Rows:
-    """A `Campaign`'s start, with its ``own`` settings. The budget limits the default audit."""
-    columns = {name: getattr(own, name) for name in ("target", "id_column", "classes", "text")}
-    if (audit := own.audit) is None and find(table, AUDIT) is None:
-        rows = understand(table, **columns)
-        n_texts = int(rows.copies.one_each(besides=rows.labeled).sum())
-        audit = min(100, labels_for(own.budget, own.cost) // 5, n_texts // 5)
-    table = start_campaign(table, audit=audit, seed=own.seed, **columns)
-    return understand(table, strict=True, **columns)
+    return with_columns(
+        understand(table, target, id_column, classes, text=text), id_column, audit, seed
+    )
 
 
 def next_batch(

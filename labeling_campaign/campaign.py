@@ -134,7 +134,8 @@ class Campaign:
         original = folder.original.with_suffix(facts["suffix"]) if is_store else path
         campaign = cls(original, **stored | changes)
         now = _settings.storable(campaign._steps.settings)
-        if news := {n: now[n] for n in now if now[n] not in (stored[n], _settings.PASS_AGAIN)}:
+        plain = (n for n in now if _settings.PASS_AGAIN not in (now[n], stored[n]))
+        if news := {n: now[n] for n in plain if now[n] != stored[n]}:
             campaign._steps.run(lambda state: state.facts["changes"].append(news))
         return campaign
 
@@ -273,7 +274,12 @@ class Campaign:
 
     def _act(self, work: Callable, out: Callable[[State], list[Order]] | None = None) -> list[Path]:
         """A step that ends with the exports, and with the files of the orders that are ``out``."""
-        self._steps.run(lambda state: (work(state), _sending.refer_ties(state)))
+
+        def with_ties(state: State) -> None:
+            work(state)
+            _sending.refer_ties(state)
+
+        self._steps.run(with_ties)
         paths = self._steps.export(out(self._steps.state) if out else [])
         self._say()
         return paths

@@ -8,6 +8,7 @@ from tools.notebooks import ROOT
 
 # What each folder of the tool may use. The files at its top may use all of them.
 MAY_USE = {
+    "older": {"exchange", "store", "table", "files"},
     "report": {"store", "model", "table"},
     "exchange": {"store", "table", "files"},
     "store": {"table"},

@@ -49,12 +49,11 @@ def agreement(answers: pd.DataFrame, *, classes: Iterable[Any] = ()) -> float:
     if len(totals) < 2:
         return np.nan
 
-    def alike(counts: Counter) -> float:
-        """For each answer, the share of the others that agree with it, as a part of all answers."""
-        return sum(n * (n - 1) for n in counts.values()) / (counts.total() - 1) / totals.total()
+    def disagreement(counts: Counter) -> float:
+        """For each answer, the share of the others that differ from it, summed."""
+        return (counts.total() ** 2 - sum(n**2 for n in counts.values())) / (counts.total() - 1)
 
-    observed, by_chance = sum(map(alike, ballots)), alike(totals)
-    return (observed - by_chance) / (1 - by_chance)
+    return 1 - sum(map(disagreement, ballots)) / disagreement(totals)
 
 
 def majority_vote(answers: pd.DataFrame, *, classes: Iterable[Any] = ()) -> pd.DataFrame:
@@ -179,8 +178,8 @@ def _votes(answers: pd.DataFrame, classes: Iterable[Any]) -> dict[str, dict[Any,
     keys = np.array([key(text) for text in texts], dtype=object)[codes]
     if n_nameless := np.sum((ids == "") & (keys != "")):
         raise ValueError(f"{n_nameless} answers have no id.")
-    for name, cells in {"id": set(ids), "label": texts}.items():
-        check_usable_as_index(cells, name)
+    check_usable_as_index(set(ids), "id")
+    check_usable_as_index(texts, "label")
     labelers = texts_of(answers["labeler"]) if "labeler" in answers else np.arange(len(ids))
     said = defaultdict(list)
     for row in np.flatnonzero(keys != ""):

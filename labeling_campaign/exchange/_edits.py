@@ -19,27 +19,31 @@ from utils._shared import OWNER, as_column, listed, warn
 
 
 def take_edits(state: State, folder: Folder) -> None:
-    main, may_set_cells = folder.path("campaign"), True
-    for path in sorted(folder.copies("campaign"), key=lambda p: (p != main, -p.stat().st_mtime)):
-        found = checksum(path)
-        if found == state.seen.get("campaign") or (path != main and found in state.seen):
-            state.seen |= {"campaign": found} if path == main else {}
-            continue
+    main, seen = folder.path("campaign"), state.seen
+    paths = sorted(folder.copies("campaign"), key=lambda p: (p != main, -p.stat().st_mtime))
+    found = {path: checksum(path) for path in paths}
+    # A file that is known is no edit, unless it has replaced the last one.
+    is_replaced = seen.get("campaign") not in found.values()
+    unread = [p for p in paths if found[p] not in seen or (p == main and is_replaced)]
+    for path in unread:
         try:
             table = read_file(path, needs=[state.rows.id_column, state.rows.target])
-            state.seen[found] = "has other sheets" if len(table.attrs.pop(SHEETS, ())) > 1 else ""
+            has_sheets = len(table.attrs.pop(SHEETS, ())) > 1
             with naming(path):
-                _take(state, table, path, path == main, may_set_cells)
+                _take(
+                    state, table, path, path == main and found[path] not in seen, path == unread[0]
+                )
         except ValueError as error:
             raise ValueError(
                 f"{error}\nNothing was taken from this file. Fix it, or move it out of the folder: "
                 "the store has every row and label, and writes the file again."
             ) from error
-        state.seen |= {"campaign": found, "campaign shows": ""} if path == main else {}
-        may_set_cells = False
+        seen[found[path]] = "has other sheets" * has_sheets
+    if main in found and found[main] != seen.get("campaign"):
+        seen |= {"campaign": found[main], "campaign shows": ""}
 
 
-def _take(state: State, table: pd.DataFrame, path: Path, is_main: bool, is_first: bool) -> None:
+def _take(state: State, table: pd.DataFrame, path: Path, is_edit: bool, is_first: bool) -> None:
     ours = state.rows
     for name in (ours.id_column, *ours.text):
         require(table, name)
@@ -57,8 +61,10 @@ def _take(state: State, table: pd.DataFrame, path: Path, is_main: bool, is_first
         )
     is_current = take_labels(state, theirs, ids, path)
     has_all = all(find(table, name) for name in ours.table) and state.deleted.keys().isdisjoint(ids)
-    if is_main or (is_first and is_current and has_all):
+    if is_edit or (is_first and is_current and has_all):
         _take_cells(state, theirs, ids, path)
+    elif unknown := [i for i in ids[positions < 0] if i not in state.deleted]:
+        raise ValueError(f"It is not the newest, so it cannot add the ids {listed(unknown)}.")
     else:
         warn(f"{path.name} is not the newest campaign file, so only its labels are read.")
         state.apply_answers()
@@ -76,10 +82,13 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
             f"Labels have moved among the ids {listed(ids[today != theirs.keys])}. Was one column "
             "sorted alone? If you meant it, use campaign.correct(id, label)."
         )
-    if (is_later := is_fresh & (rounds > max((o.batch for o in state.orders), default=0))).any():
+    awaited = {(order.id, order.batch) for order in state.out() if order.labeler != OWNER}
+    is_later = (rounds > state.last_round()) | [p in awaited for p in zip(ids, rounds, strict=True)]
+    if len(later := ids[is_fresh & is_later]):
         raise ValueError(
-            f"The ids {listed(ids[is_later])} have labels of a round that the store does not know. "
-            "Bring back the newest store. To take the labels as your own, empty their label_round."
+            f"The ids {listed(later)} have labels of a round that the store has not seen. Bring "
+            "back the newest store, or move this one away to have it made from the spreadsheets. "
+            "If you typed these labels, empty their label_round."
         )
 
     # The file was written no earlier than the step that brought the last of its labels.
@@ -135,5 +144,4 @@ def _take_cells(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> None
     state.deleted = state.deleted | dict(zip(ours.ids[~is_kept], gone, strict=True))
     if gone:
         state.seen.pop("original", None)  # a row that is still there comes back
-        state.notes.append(f"{path.name} no longer has the ids {listed(ours.ids[~is_kept])}.")
     state.set_cells(table)

@@ -91,7 +91,7 @@ def _among(texts: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _joined(table: pd.DataFrame, names: list[Any]) -> np.ndarray:
-    columns = [_plain(table[find(table, name)]) for name in names] or [[""] * len(table)]
+    columns: list[Any] = [_plain(table[find(table, name)]) for name in names] or [[""] * len(table)]
     return np.array([*map("|".join, zip(*columns, strict=True))], dtype=object)
 
 

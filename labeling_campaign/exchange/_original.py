@@ -11,8 +11,19 @@ from labeling_campaign.files._xlsx import SHEETS
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, find, rounds_of
 from labeling_campaign.table._rows import Rows, understand
+from labeling_campaign.table._starting import started
 from labeling_campaign.table._texts import Copies
 from utils._shared import as_column, warn
+
+
+def begin(state: State, folder: Folder) -> None:
+    if not folder.original.exists():
+        raise FileNotFoundError(f"Found neither {folder.original} nor a campaign beside it.")
+    table = read_original(state, folder)
+    with naming(folder.original):
+        rows = started(table, state.settings)
+    state.set_cells(rows.table)
+    take_first_labels(state, rows, rows.ids.to_numpy())
 
 
 def read_original(state: State, folder: Folder) -> pd.DataFrame:

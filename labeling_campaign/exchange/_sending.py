@@ -13,8 +13,8 @@ from utils._shared import OWNER, listed, warn
 
 def awaited(state: State) -> list[Order]:
     """The orders of the batches that have not come back. A batch with any answer has."""
-    answered = {(answer.batch, answer.labeler) for answer in state.answers.all}
-    return [o for o in state.out() if o.labeler != OWNER and (o.batch, o.labeler) not in answered]
+    answered = {o[1:3] for o in state.orders if state.answers.keys_from(o.labeler, o.id)}
+    return [o for o in state.out() if o.labeler != OWNER and o[1:3] not in answered]
 
 
 def release_leavers(state: State, folder: Folder) -> list[str]:
@@ -25,14 +25,14 @@ def release_leavers(state: State, folder: Folder) -> list[str]:
         raise ValueError("\n\n".join(faults))
     state.cancel(orders := [order for order in state.out() if order.labeler in leavers])
     names = listed(name or "the single labeler" for name in sorted(leavers))
-    state.notes.append(f"The {len(orders)} open rows of {names} go to the others.")
+    state.notes.append(f"Not in the team any more: {names}. Open rows to pass on: {len(orders)}.")
     return [order.id for order in orders if OWNER not in state.answers.votes(order.id)]
 
 
 def deal_round(state: State, folder: Folder, again: list[str], choose: Callable | None) -> None:
     """Order answers for the rows ``again`` and, with ``choose``, for the ties and for new rows."""
     own, team, room = state.settings, _team(state), state.room()
-    number = 1 + max((o.batch for o in state.orders if o.labeler != OWNER), default=0)
+    number = 1 + state.last_round()
     while any(file.number == number for file in folder.batches()):  # a stray file has this name
         number += 1
     hands: dict[str, list[str]] = {name: [] for name in team}

@@ -36,12 +36,12 @@ def read(
     data = path.read_bytes()
     text = data.decode(encoding).removeprefix("\ufeff") if encoding else decode(data)
     sep = sep or _separator_of(text[:100_000])
-    quoting = csv.QUOTE_NONE if sep in ("\t", _NO_SEPARATOR) and _has_bare_quotes(text, sep) else 0
+    quote = None if sep in ("\t", _NO_SEPARATOR) and _has_bare_quotes(text, sep) else '"'
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     # StringIO would take four bytes a letter.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     del data, text
-    reader = csv.reader(lines, delimiter=sep, quoting=quoting, strict=True)
+    reader = csv.reader(lines, delimiter=sep, quotechar=quote, strict=True)
     try:
         names, rows, header = _layout.split_header(_whole_rows(reader, sep), header)
         columns = _text_columns(_data_rows(rows, len(names), header), len(names))

@@ -161,7 +161,7 @@ def _as_xml(values: list[Any], letter: str, style: Callable, takes_answer: bool)
         return f't="b"><v>{value:d}</v>' if isinstance(value, bool) else f"><v>{value!r}</v>"
 
     for n, value in enumerate(values, 2):
-        xml = rest(value if type(value).__hash__ else str(value))
+        xml = rest(value if pd.api.types.is_scalar(value) else str(value))
         yield xml and f'<c r="{letter}{n}" {xml}</c>'
 
 

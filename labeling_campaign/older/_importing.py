@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.batches import _started
 from labeling_campaign.exchange import _original
 from labeling_campaign.exchange._collecting import read_returned
 from labeling_campaign.exchange._edits import take_labels
@@ -20,13 +19,14 @@ from labeling_campaign.store._answers import Answer
 from labeling_campaign.store._state import Order, State
 from labeling_campaign.table._columns import AUDIT, find, require, rounds_of
 from labeling_campaign.table._rows import Rows
+from labeling_campaign.table._starting import started
 from utils._shared import OWNER, key, listed, texts_of, warn
 
 Batches = dict[BatchFile, pd.DataFrame]
 
 
 def has_files(folder: Folder) -> bool:
-    return any([*map(folder.copies, ("campaign", "answers", "sent")), folder.batches()])
+    return any(map(folder.copies, ("campaign", "answers", "sent")))
 
 
 def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.ndarray]]:
@@ -38,7 +38,7 @@ def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.nda
     elif folder.original.exists():
         table = _original.read_original(state, folder)
         with naming(folder.original):
-            rows = _started(table, state.settings)
+            rows = started(table, state.settings)
     else:
         raise FileNotFoundError(f"Found neither {folder.original} nor a campaign file beside it.")
     state.facts["labels"] = list(rows.known.values())
@@ -86,7 +86,7 @@ def _read_campaign_file(state: State, path: Path) -> Rows:
             require(table, name)
         if find(table, AUDIT) is None:
             raise ValueError(f"The column {AUDIT} is gone. Bring it back, or move this file away.")
-        return _started(table, own)
+        return started(table, own)
 
 
 def _progress(rows: Rows, path: Path) -> tuple:

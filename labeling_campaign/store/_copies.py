@@ -13,8 +13,8 @@ def fullest(paths: list[Path]) -> tuple[Path, State] | None:
     held = {path: _held(state) for path, state in states.items()}
     best = max(states, key=lambda p: (len(held[p]), states[p].facts["step"]), default=None)
     names = listed(path.name for path in states)
-    # A store that was made from spreadsheets has no id, and one that holds nothing does no harm.
-    if len({state.facts["id"] for path, state in states.items() if held[path]} - {None}) > 1:
+    # A store that was made from spreadsheets has no id, and one without orders does no harm.
+    if len({state.facts["id"] for state in states.values() if state.orders} - {None}) > 1:
         raise ValueError(f"{names} belong to different campaigns. Keep only one in this folder.")
     if best and not all(entries <= held[best] for entries in held.values()):
         raise ValueError(

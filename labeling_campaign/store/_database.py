@@ -13,7 +13,7 @@ import pandas as pd
 from labeling_campaign.store._answers import Answer, Answers
 from labeling_campaign.store._json import dumps, loads
 from labeling_campaign.store._state import Order, State
-from utils._shared import as_column
+from utils._shared import as_column, warn
 
 FORMAT = 3
 _TABLES = {
@@ -58,10 +58,13 @@ class Store:
         if not self.path.exists():
             return None
         with self.transaction() as db:
-            if not _select(db, "sqlite_master"):  # its first transaction never ended
+            if not _select(db, "sqlite_master"):  # a download failed, or its first write did
+                warn(f"{self.path.name} is empty, so the campaign is made from the other files.")
                 return None
             texts, self._seen = dict(_select(db, "facts")), dict(_select(db, "files"))
             orders, answers = _select(db, "orders"), _select(db, "answers")
+            if not (texts or orders or answers):  # so far it has only vectors
+                return None
             self._seal = texts.pop("seal", "")
             _check(self._seal == _checksum(texts, orders, answers))
             facts = {name: loads(text) for name, text in texts.items()}
@@ -114,7 +117,7 @@ class Store:
     def vectors(self) -> tuple[str, dict[bytes, np.ndarray]]:
         """The mark of their encoder, and each vector under the 16-byte digest of its text."""
         encoder, found = "", dict[bytes, np.ndarray]()
-        with self.transaction() as db:
+        with self.transaction(writing=not self._seal) as db:  # a new store needs its tables
             for encoder, texts, vectors in db.execute("SELECT * FROM vectors"):  # noqa: B007
                 digests = [texts[at : at + 16] for at in range(0, len(texts), 16)]
                 matrix = np.frombuffer(vectors, "<f4").reshape(len(digests), -1)

@@ -1,7 +1,8 @@
 """A campaign in memory during one step: its rows, its orders and its answers."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from labeling_campaign.store._answers import Answer, Answers
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import ROUND, find
 from labeling_campaign.table._rows import Rows, understand
-from utils._shared import OWNER, SKIP, as_column, as_text, key, labels_for
+from utils._shared import OWNER, SKIP, as_column, as_text, key, labels_for, listed, warn
 
 
 class Order(NamedTuple):
@@ -28,9 +29,14 @@ class State:
     answers: Answers
     orders: list[Order]
     seen: dict[str, str]  # the checksums of files that were read or written
-    notes: list[str] = field(default_factory=list)  # to be said once all is saved
     settings: Any = None  # those of the `Campaign` that makes this step
+    notes: list[str] = field(default_factory=list)  # to be said once all is saved
     rows: Rows = field(init=False)
+
+    @classmethod
+    def empty(cls, settings: Any, is_imported: bool) -> Self:
+        facts = {"id": None if is_imported else uuid4().hex, "step": 0, "sheet": None}
+        return cls(facts | {"changes": [], "labels": []}, None, {}, Answers([]), [], {}, settings)
 
     def set_cells(self, table: pd.DataFrame) -> None:
         empty = dict.fromkeys([find(table, self.settings.target), find(table, ROUND) or ROUND])
@@ -49,18 +55,16 @@ class State:
         """Make ``rows``: the cells, with the labels and rounds that follow from the answers."""
         own, answers, spelled = self.settings, self.answers, self.spellings()
         answers.skip = None if SKIP in map(key, own.classes) else SKIP
-        if not hasattr(self, "rows") or self._understood is not self.cells:
-            self.rows = understand(self.cells, own.target, own.id_column, (), text=own.text)
-            self._understood: pd.DataFrame = self.cells
+        rows = understand(self.cells, own.target, own.id_column, (), text=own.text)
         labels, rounds = np.full((2, len(self.cells)), None, dtype=object)
-        for row_id, row in zip(answers.by_id, self.rows.positions([*answers.by_id]), strict=True):
+        for row_id, row in zip(answers.by_id, rows.positions([*answers.by_id]), strict=True):
             if row >= 0 and (verdict := answers.verdict(row_id)):
                 batches = [a.batch for a in answers.by_id[row_id] if a.labeler != OWNER]
                 labels[row], rounds[row] = spelled[verdict], min(batches, default=0)
         table = self.cells.copy(deep=False)
-        table[self.rows.target] = as_column(labels).array
+        table[rows.target] = as_column(labels).array
         table[find(table, ROUND)] = pd.array(rounds, dtype="Int64")
-        self.rows = self.rows.with_labels(table, own.classes)
+        self.rows = rows.with_labels(table, own.classes)
 
     def out(self) -> list[Order]:
         """The orders that wait for an answer, the owner's ties among them."""
@@ -70,6 +74,16 @@ class State:
     def cancel(self, orders: list[Order]) -> None:
         over = set(orders)
         self.orders = [o._replace(cancelled=True) if o in over else o for o in self.orders]
+
+    def withdraw_deleted_rows(self, ids_before: pd.Index) -> None:
+        self.deleted = {i: cells for i, cells in self.deleted.items() if i not in self.rows.ids}
+        self.cancel([order for order in self.out() if order.id in self.deleted])
+        if gone := [i for i in self.answers.by_id if i in self.deleted and i in ids_before]:
+            warn(f"The ids {listed(gone)} have left the table. If they return, so do their labels.")
+
+    def last_round(self) -> int:
+        ordered = (order.batch for order in self.orders if order.labeler != OWNER)
+        return max([0, *ordered, *(answer.batch for answer in self.answers.all)])
 
     def n_payable(self) -> int:
         """How many more answers the budget buys."""

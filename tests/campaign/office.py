@@ -1,6 +1,7 @@
 """A folder with a reader's table, and colleagues who fill in its batches."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 
 import utils
@@ -42,3 +43,31 @@ def edit(path, row_id, label, to=None):
 
 def labels(campaign):
     return campaign.table.set_index("id")["y"].dropna().to_dict()
+
+
+def beside(path, rest):
+    return path.with_name(path.stem + rest)
+
+
+def play(campaign, rounds=1):
+    for _ in range(rounds):
+        for batch in campaign.send():
+            fill(batch)
+        campaign.collect()
+    return campaign
+
+
+def rewrite(path, change):
+    write_table(change(read_table(path)), path, overwrite=True)
+
+
+def put_a_sheet_in_front(path, *rows):
+    book = openpyxl.load_workbook(path)
+    sheet = book.create_sheet("summary", 0)
+    for row in rows:
+        sheet.append(row)
+    book.save(path)
+
+
+def bytes_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}

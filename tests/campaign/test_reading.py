@@ -237,3 +237,16 @@ def test_a_workbook_that_unpacks_to_far_more_than_a_table_could(workbook):
         book.writestr("xl/filler.xml", b" " * 101_000_000)
     with pytest.raises(ValueError, match="unpacks to 101 MB"):
         read_table(path)
+
+
+@pytest.mark.parametrize("text", ['"Express" took nine days', '"A" or "B"', '"Late", again'])
+def test_a_tab_separated_text_may_begin_with_a_quoted_word(tmp_path, text):
+    (tmp_path / "a.tsv").write_text(f"id\ttext\n1\t{text}\n2\tall fine\n")
+    assert read_table(tmp_path / "a.tsv")["text"].tolist() == [text, "all fine"]
+
+
+@pytest.mark.parametrize("first", ["my parcel is late", "Locked out!", "我的银行卡还没有到"])
+def test_the_first_of_a_list_of_texts_is_no_header_in_silence(tmp_path, first):
+    (tmp_path / "a.txt").write_text(f"{first}\nI want a refund\nNo card yet\n", "utf-8")
+    with pytest.warns(UserWarning, match="looks like data"):
+        read_table(tmp_path / "a.txt")

@@ -1,24 +1,13 @@
 """`Campaign`, through what people really do with its files."""
 
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from campaign.office import campaign_on, customers, edit, fill, labels, other, truth
+from campaign.office import beside, campaign_on, customers, edit, fill, labels, other, truth
 
-from labeling_campaign import next_batch, read_table, write_table
-
-
-@pytest.fixture
-def path(tmp_path):
-    write_table(customers(), tmp_path / "my [1].csv")
-    return tmp_path / "my [1].csv"
-
-
-def beside(path, rest):
-    return path.with_name(path.stem + rest)
+from labeling_campaign import read_table, write_table
 
 
 def after_a_round(path, **settings):
@@ -125,7 +114,9 @@ def test_a_mended_copy_replaces_a_faulty_one_and_good_files_are_saved_meanwhile(
 
 
 @pytest.mark.parametrize("name", ["-campaign (2).csv", "-campaign - Copy.xlsx"])
-@pytest.mark.parametrize("lost", [[], [".csv"], [".csv", "-answers.csv", "-sent.csv"]])
+@pytest.mark.parametrize(
+    "lost", [[], ["-store.sqlite"], [".csv", "-store.sqlite", "-answers.csv", "-sent.csv"]]
+)
 def test_coming_back_with_a_renamed_campaign_file(path, name, lost):
     campaign, *_ = after_a_round(path)
     write_table(campaign.table, beside(path, name))
@@ -138,7 +129,8 @@ def test_coming_back_with_a_renamed_campaign_file(path, name, lost):
 
 def test_the_campaign_file_is_made_again_with_its_audit_marks(path):
     campaign, *_ = after_a_round(path)
-    beside(path, "-campaign.csv").unlink()
+    for rest in ("-campaign.csv", "-store.sqlite"):
+        beside(path, rest).unlink()
     again = campaign_on(path, seed=1)
     labeled = [c.table.dropna(subset="y") for c in (campaign, again)]
     pd.testing.assert_frame_equal(*labeled)
@@ -176,12 +168,14 @@ def test_added_rows_join_the_pool_and_the_audit(path, columns):
         assert sorted(campaign.table["x"]) == sorted(grown["x"])
 
 
-def test_an_original_without_ids_that_was_sorted_cannot_stand_in_for_the_campaign_file(path):
+def test_an_original_without_ids_that_was_sorted_cannot_stand_in_for_the_store(path):
     write_table(customers().drop(columns="id"), path, overwrite=True)
     after_a_round(path)
     beside(path, "-campaign.csv").unlink()
-    assert campaign_on(path).spent == 10
     write_table(customers().drop(columns="id").sort_values("x"), path, overwrite=True)
+    table = campaign_on(path).table
+    assert (table["y"] == truth(table)).sum() == 10
+    beside(path, "-store.sqlite").unlink()
     with pytest.raises(ValueError, match="rows are not where"):
         campaign_on(path)
 
@@ -200,10 +194,9 @@ def test_one_column_sorted_alone_moves_no_label(path, file, column):
     assert beside(path, "-answers.csv").read_bytes() == answers
 
 
-@pytest.mark.parametrize("file", ["-campaign.csv", "-answers.csv"])
-def test_a_file_that_lost_the_zeros_of_its_ids(path, file):
+def test_a_campaign_file_that_lost_the_zeros_of_its_ids(path):
     after_a_round(path)
-    pd.read_csv(beside(path, file)).to_csv(beside(path, file), index=False)
+    pd.read_csv(file := beside(path, "-campaign.csv")).to_csv(file, index=False)
     with pytest.raises(ValueError, match="drops such zeros"):
         campaign_on(path)
 
@@ -283,36 +276,3 @@ def test_a_wrong_setting_writes_nothing(path, settings, cause):
     with pytest.raises(ValueError, match=cause):
         campaign_on(path, **settings)
     assert list(path.parent.iterdir()) == [path]
-
-
-@pytest.fixture
-def released(tmp_path):
-    """Made by format 1's chapter 9: batch 1 is full, batch 2 has 6 of 10, and batch 3 is out."""
-    return shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "a") / "customers.csv"
-
-
-def test_a_format_1_folder_opens_whole_and_goes_on(released):
-    before = read_table(beside(released, "-campaign.csv"))
-    campaign = campaign_on(released, budget=50)
-    campaign.collect()
-    pd.testing.assert_frame_equal(read_table(beside(released, "-campaign.csv")), before)
-    pd.testing.assert_frame_equal(campaign.table, before, check_dtype=False)
-    assert (campaign.spent, len(campaign.answers)) == (16, 20)
-    assert campaign.send() == [beside(released, "-batch-03.xlsx")]
-    while batches := campaign.send():
-        for batch in batches:
-            fill(batch)
-        campaign.collect()
-    assert campaign.spent == 50 and (campaign.table["y"] == truth(before)).sum() == 54
-    assert len(next_batch(campaign.table, target="y", size=5)) == 5
-
-
-@pytest.mark.parametrize("where", ["-campaign.csv", "-batch-01 (1).xlsx"])
-def test_a_correction_in_a_format_1_folder(released, where):
-    row_id, label = read_table(beside(released, "-batch-01.xlsx"))[["id", "y"]].iloc[0]
-    source = beside(released, where.replace(" (1)", ""))
-    edit(source, row_id, other(label), to=beside(released, where))
-    for _ in range(2):
-        campaign = campaign_on(released, accept_corrections=True)
-        campaign.collect()
-        assert (labels(campaign)[row_id], campaign.spent) == (other(label), 16)

@@ -7,6 +7,7 @@ import pytest
 from campaign.office import campaign_on, customers, edit, fill, labels, other
 
 from labeling_campaign import read_table, write_table
+from utils import agreement, majority_vote
 
 TEAM = {"labelers": ["east", "east-2"], "overlap": 0.2, "batch_size": 20, "audit": 0, "budget": 60}
 
@@ -92,7 +93,8 @@ def test_a_file_that_has_lost_its_labelers_name(path):
 
 def test_a_lost_answers_file_charges_nobody_twice(path):
     campaign, row_id, _ = with_a_tie(path)
-    path.with_name("a-answers.csv").unlink()
+    for name in ("a-answers.csv", "a-store.sqlite"):
+        path.with_name(name).unlink()
     again = campaign_on(path, **TEAM)
     again.collect()
     assert again.spent == 24 and labels(again) == labels(campaign)
@@ -108,3 +110,28 @@ def test_the_report_of_one_labeler_has_no_agreement_and_finds_a_wrong_label(path
     report = campaign.report()
     assert np.isnan(report.agreement) and "Agreement is undefined" in report.text
     assert report.suspects["id"][0] == surest
+
+
+def test_the_owners_first_correction_outranks_a_majority(path):
+    campaign, row_id, label = with_a_tie(path, labelers=["a", "b", "c"], overlap=0.5)
+    edit(third := campaign.send()[-1], row_id, other(label))
+    campaign.collect()
+    assert row_id in set(read_table(third)["id"]) and labels(campaign)[row_id] == other(label)
+    edit(path.with_name("a-campaign.csv"), row_id, label)
+    campaign.collect()
+    assert labels(campaign)[row_id] == label
+
+
+def test_the_functions_read_the_answers_as_the_campaign_does(path):
+    campaign, row_id, label = with_a_tie(path, accept_corrections=True)
+    campaign.correct(row_id, label)
+    east, west = campaign.send()
+    fill(east, answers="skip")
+    fill(west)
+    campaign.collect()
+    fill(west, answers="no")
+    campaign.collect()
+    for answers in (campaign.answers, read_table(path.with_name("a-answers.csv"))):
+        votes = majority_vote(answers)["label"].dropna()
+        assert votes.to_dict() == labels(campaign)
+        assert agreement(answers) == campaign.report().agreement < 1

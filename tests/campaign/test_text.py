@@ -107,8 +107,10 @@ def test_each_text_is_embedded_once_until_the_function_changes(open_campaign, ta
     assert "200/200 texts embedded" in capsys.readouterr().out
     answer(open_campaign(table, embed=counting))
     open_campaign(embed=counting).model()
-    assert asked == Counter(table["message"])
-    shorter = open_campaign(embed=lambda texts: np.array(stored(texts))[:, :50]).model()
+    # One text tries the function at the start, and three recognize it at each later opening.
+    assert set(asked) == set(table["message"]) and asked.total() == len(table) + 1 + 3 + 3
+    with pytest.warns(UserWarning, match="embedded again"):
+        shorter = open_campaign(embed=lambda texts: np.array(stored(texts))[:, :50]).model()
     assert accuracy(shorter) > 0.8
 
 
@@ -223,7 +225,8 @@ def test_saved_models_predict_in_a_new_process(table, tmp_path):
     new = table[-20:].drop(columns=["id", "y"]).assign(town="Rye")
     for model in models:
         check_is_fitted(model)
-    joblib.dump((models, new), tmp_path / "saved")
+    with pytest.warns(UserWarning, match="holds embed"):
+        joblib.dump((models, new), tmp_path / "saved")
     code = "import joblib, sys; models, new = joblib.load(sys.argv[1]);"
     code += "print([model.predict(new).tolist() for model in models])"
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "saved"], cwd=ROOT)
@@ -237,7 +240,7 @@ def test_saved_models_predict_in_a_new_process(table, tmp_path):
     [
         ({"text": "mesage"}, "no column 'mesage'"),
         ({"text": None, "embed": stored}, "needs text="),
-        ({"embed": "all-MiniLM-L6-v2"}, "must be a function"),
+        ({"embed": 384}, "must be a function"),
         ({"embed": lambda texts: [0.0]}, "for each text"),
         ({"drop": ["message"]}, "two different purposes"),
         ({"guess": "id"}, "must name a class"),

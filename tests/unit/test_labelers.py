@@ -84,6 +84,33 @@ def test_a_table_of_the_wrong_shape_is_refused(function):
         function(pd.DataFrame({"id": [1, None], "label": ["x", "y"]}))
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        {"a": ["Spam", " spam", ""], "b": ["HAM", "ham", "Skip"]},
+        {"a": [1, "1", 1.0], "b": [0, "0", "  "]},
+        {"a": [True, "TRUE"], "b": ["false", False]},
+    ],
+)
+def test_answers_are_read_as_in_a_campaign(written):
+    vote = majority_vote(table(**written))
+    assert agreement(table(**written)) == 1 and vote["share"].tolist() == [1, 1]
+    assert vote["label"]["a"] == written["a"][0]
+
+
+def test_a_labelers_last_answer_counts_once_and_the_owners_decides():
+    answers = table(a="xxxyy", b="xyy", c="xxy")
+    answers["labeler"] = [*"eeewn", *"eew", "e", "w", "owner"]
+    assert majority_vote(answers)["label"].tolist() == ["y", "y", "y"]
+    assert agreement(answers) == agreement(table(a="xyy", b="yy", c="xx"))
+
+
+def test_skip_may_be_a_class_and_an_id_a_number_or_its_text():
+    answers = pd.DataFrame({"id": [1, "1", 1.0], "label": ["skip", "skip", "play"]})
+    assert majority_vote(answers)["label"].tolist() == ["play"]
+    assert majority_vote(answers, classes=["play", "skip"])["label"].tolist() == ["skip"]
+
+
 X, TRUTH = make_blobs(90, centers=[[0, 0], [8, 0], [0, 8]], random_state=0)
 WRONG = [3, 40, 77]
 Y = np.where(np.isin(np.arange(90), WRONG), (TRUTH + 1) % 3, TRUTH)
@@ -103,6 +130,13 @@ def test_a_model_that_memorizes_is_not_fooled_and_the_seed_decides():
     first, again, other = (suspects(forest, X, Y, seed=seed).tolist() for seed in (0, 0, 1))
     assert set(WRONG) <= set(first[:10]) and first == again != other
     assert forest.random_state is None and not hasattr(forest, "classes_")
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix, pd.DataFrame, np.ndarray.tolist])
+def test_copies_do_not_vouch_for_each_other(form):
+    rows = np.r_[:90, [3] * 6]
+    order = suspects(KNeighborsClassifier(3), form(X[rows]), Y[rows])
+    assert set(order[:12]) >= {*WRONG, *range(90, 96)}
 
 
 def test_unlabeled_rows_are_left_out_and_positions_still_count_them():

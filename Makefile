@@ -75,6 +75,7 @@ own-text-encoder: .venv-models/.installed
 bench: .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.speed
 	.venv-bench/bin/python -m benchmarks.tables
+	.venv-bench/bin/python -m benchmarks.steps
 	.venv-bench/bin/python -m benchmarks.own_text speed
 	.venv-bench/bin/python -m benchmarks.text_peers
 

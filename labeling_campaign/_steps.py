@@ -76,7 +76,8 @@ class Steps:
         stored = state.facts["settings"] if state else now
 
         if state is None or self._is_outdated_draft(state, now):
-            is_old = older.has_files(folder) or bool(state is None and folder.batches())
+            has_first_batch = state is None and any(f.number == 1 for f in folder.batches())
+            is_old = older.has_files(folder) or has_first_batch
             state = State.empty(SimpleNamespace(**self.settings), is_old)
             state.facts |= {"settings": now, "suffix": folder.original.suffix}
             if is_old:

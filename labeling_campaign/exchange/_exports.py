@@ -22,15 +22,15 @@ def answers_table(state: State) -> pd.DataFrame:
 
 def write_exports(state: State, folder: Folder) -> None:
     """Replace each file that is behind the store."""
-    rows, answered = state.rows, state.answers.paid()
-    orders = [o[:3] for o in state.orders if not o.cancelled or o[:2] in answered]
-    sent = pd.DataFrame(orders, columns=Order._fields[:3])
+    rows, sent = state.rows, pd.DataFrame(state.orders, columns=Order._fields)
+    is_cancelled = sent.pop("cancelled").astype(bool)
     sent[AUDIT] = sent["id"].isin(rows.ids[rows.audit])
+    sent = sent.assign(cancelled=is_cancelled) if is_cancelled.any() else sent
     table = rows.table.copy(deep=False)
     table.attrs = {CHOICES: {rows.target: list(rows.known.values())}}
     version = f"{len(state.answers.all)} {state.facts['rows']} {ascii(rows.known)}"
     _write(state, folder, "answers", answers_table(state), version)
-    _write(state, folder, "sent", sent, f"{len(state.orders)} {len(sent)} {version}")
+    _write(state, folder, "sent", sent, f"{len(sent)} {is_cancelled.sum()} {version}")
     _write(state, folder, "campaign", table, version)
 
 

@@ -45,7 +45,8 @@ def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.nda
     state.set_cells(rows.table)
 
     sent, answers = read_ledger(folder, "sent"), read_ledger(folder, "answers")
-    state.orders = [Order(*entry[:3]) for entry in sent]
+    state.orders = list(dict.fromkeys(Order(*entry[:3]) for entry in sent))
+    state.cancel([Order(*entry[:3]) for entry in sent if key(entry[4]) == "1"])
     for step, entry in enumerate(answers):
         state.answers.add(Answer(*entry, step))  # type: ignore[call-arg]
     state.facts["step"] = len(answers)
@@ -141,7 +142,7 @@ def _order_unlisted_batches(state: State, batches: Batches, last: int) -> None:
         labeler, positions = _labeler(state, file), locate(rows, batch[rows.id_column])
         ids = rows.ids[pd.unique(positions[positions >= 0])]
         is_nameless = not labeler and any(o.labeler not in ("", OWNER) for o in state.orders)
-        is_stray = file.number > last + 1 > 1 or (is_nameless and state.settings.labelers)
+        is_stray = not 0 < file.number <= last + 1 or (is_nameless and state.settings.labelers)
         if file.number not in known and not is_stray:
             orders = [Order(row_id, labeler, file.number) for row_id in ids]
             state.orders = list(dict.fromkeys(state.orders + orders))

@@ -7,12 +7,12 @@ import numpy as np
 
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.files._tables import read_file
-from labeling_campaign.table._columns import require
+from labeling_campaign.table._columns import find, require
 from utils._shared import texts_of
 
 COLUMNS = {
     "answers": ["id", "label", "labeler", "batch"],
-    "sent": ["id", "labeler", "batch", "audit_sample"],
+    "sent": ["id", "labeler", "batch", "audit_sample", "cancelled"],
 }
 
 
@@ -20,7 +20,8 @@ def read_ledger(folder: Folder, kind: str) -> list[tuple]:
     """The entries of all copies: the longest copy's, then what only another has."""
     copies = []
     for path in folder.copies(kind):
-        table = read_file(path, as_text=True, needs=COLUMNS[kind])
+        table = read_file(path, as_text=True, needs=COLUMNS[kind][:3])
+        table = table if find(table, "cancelled") else table.assign(cancelled=False)
         columns = {name: texts_of(table[require(table, name, path.name)]) for name in COLUMNS[kind]}
         if not all(map(str.isdecimal, columns["batch"])) or not all(columns["id"]):
             raise ValueError(

@@ -48,6 +48,7 @@ parts:
       - file: docs/references
       - file: docs/api
       - file: docs/own-data
+      - file: docs/campaign-reference
       - file: docs/measurements
       - file: docs/text-measurements
       - file: docs/speed

@@ -3,12 +3,14 @@
 `Campaign` keeps the budget and the files. The functions keep no state, and go from a table to a
 table. Imports go one way, down this list, and from there to ``utils``:
 
-1. ``campaign.py``, the functions beside it, and ``report/`` are what you call.
-2. ``exchange/`` sends batches out, and takes returned and edited files in.
-3. ``store/`` holds what is true: the answers, and the rows that were sent.
-4. ``model/`` makes features, chooses rows and learns.
-5. ``table/`` understands the ids, labels and columns of a DataFrame.
-6. ``files/`` reads and writes CSV and XLSX.
+1. ``campaign.py``, the functions beside it, and ``report/`` are what you call. ``_steps.py`` has
+   the one pass that each of a campaign's methods makes.
+2. ``older/`` imports a folder that has no store.
+3. ``exchange/`` sends batches and exports out, and takes returned and edited files in.
+4. ``store/`` holds what is true, in one SQLite file.
+5. ``model/`` makes features, chooses rows and learns.
+6. ``table/`` understands the ids, labels and columns of a DataFrame.
+7. ``files/`` reads and writes CSV and XLSX.
 """
 
 import utils

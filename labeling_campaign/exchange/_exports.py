@@ -44,7 +44,7 @@ def _write(state: State, folder: Folder, kind: str, table: pd.DataFrame, version
             return  # it was saved during this step, and the next one reads it
         if found and seen.get(found) != "":
             kept = shutil.copy(path, path.with_name(f"kept-{found[:6]}-{path.name}"))
-            warn(f"{path.name} has more than the store wrote. It is kept as {Path(kept).name}.")
+            warn(f"{path.name} may hold work of yours, so it is kept as {Path(kept).name}.")
         if new := write_file(table, path, may_replace=lambda: checksum(path) == found):
             seen |= {kind: new, f"{kind} shows": version, new: ""}
     except (OSError, ValueError) as error:

@@ -24,7 +24,7 @@ class Steps:
         self.store = Store(self.folder.path("store"))
         self._n_changes: int | None = None  # of those made by `Campaign.open`, until the first step
 
-    def run(self, work: Callable[[State], Any] = lambda state: None) -> Any:
+    def run(self, work: Callable[[State], Any] = lambda state: None) -> None:
         """If another process writes first, all is done again on what it wrote."""
         while True:
             try:
@@ -33,7 +33,7 @@ class Steps:
                 take_edits(state, self.folder)
                 _original.take_new_rows(state, self.folder)
                 state.withdraw_deleted_rows(before)
-                result = work(state)
+                work(state)
             except ValueError:
                 if self.store.has_changed():  # its files may have been ahead of this state
                     continue
@@ -42,7 +42,7 @@ class Steps:
                 if vectors[1]:
                     self.store.add_vectors(*vectors)
                 self.state, self._n_changes = state, len(state.facts["changes"])
-                return result
+                return
 
     def export(self, orders: list[Order]) -> list[Path]:
         """Write the files under the store's lock, and return those that hold these orders."""
@@ -105,14 +105,10 @@ class Steps:
         return made_of != (now, checksum(self.folder.original)) or older.has_files(self.folder)
 
     def _refuse_another_question(self, state: State, now: dict[str, Any]) -> None:
-        stored, sheet, original = (
-            state.facts["settings"],
-            state.facts["sheet"],
-            self.folder.original,
-        )
+        stored, sheet = state.facts["settings"], state.facts["sheet"]
         asked = sheet and (now["sheet"] or sheet)
-        if sheet and stored["sheet"] and not now["sheet"] and original.exists():
-            asked = first_sheet(original)
+        if sheet and stored["sheet"] and not now["sheet"] and self.folder.original.exists():
+            asked = first_sheet(self.folder.original)
         stored, now = stored | {"sheet": sheet}, now | {"sheet": asked}
         for name in ("target", "id_column", "text", "sheet"):
             before, after = (sorted(map(plain_name, as_list(s[name]))) for s in (stored, now))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,10 +30,9 @@ def take_edits(state: State, folder: Folder) -> None:
         try:
             table = read_file(path, needs=[state.rows.id_column, state.rows.target])
             has_sheets = len(table.attrs.pop(SHEETS, ())) > 1
+            is_edit = path == main and found[path] not in seen
             with naming(path):
-                _take(
-                    state, table, path, path == main and found[path] not in seen, path == unread[0]
-                )
+                _take(state, table, path, is_edit, is_first=path == unread[0])
         except ValueError as error:
             raise ValueError(
                 f"{error}\nNothing was taken from this file. Fix it, or move it out of the folder: "
@@ -52,13 +52,6 @@ def _take(state: State, table: pd.DataFrame, path: Path, is_edit: bool, is_first
     if why := why_ids_do_not_fit(theirs, positions, state):
         raise ValueError(why)
     ids = np.where(positions < 0, theirs.ids, ours.ids[positions])
-    emptied = np.flatnonzero((positions >= 0) & ours.labeled[positions] & ~theirs.labeled)
-    before, after = ours.table.iloc[positions[emptied]], table.iloc[emptied]
-    if len(replaced := emptied[contents(before, ours, table) != contents(after, ours, table)]):
-        raise ValueError(
-            f"The ids {listed(ids[replaced])} have other cells, and have lost their labels. Put "
-            "the labels back or, if these are new rows, give them new ids."
-        )
     is_current = take_labels(state, theirs, ids, path)
     has_all = all(find(table, name) for name in ours.table) and state.deleted.keys().isdisjoint(ids)
     if is_edit or (is_first and is_current and has_all):
@@ -74,8 +67,48 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
     """Record each label that is news. Says whether the file knew all the labels so far."""
     answers, rounds, positions = state.answers, rounds_of(theirs.table), state.rows.positions(ids)
     today = np.where(positions < 0, "", state.rows.keys[positions])
-    is_fresh = theirs.labeled & np.array([row_id not in answers.by_id for row_id in ids])
+    first_steps = np.array([answers.by_id[i][0].step if i in answers.by_id else -1 for i in ids])
+    # The file was written no earlier than the step that brought the last of its labels.
+    written = first_steps[rounds >= 0].max(initial=-1)
     is_gone = ~theirs.labeled & ((today != "") | (rounds >= 0))
+    _refuse_moved_labels(state, theirs, ids, today, is_gone, theirs.labeled & (first_steps < 0))
+
+    emptied = np.flatnonzero(is_gone & (positions >= 0) & (first_steps <= written))
+    before, after = state.rows.table.iloc[positions[emptied]], theirs.table.iloc[emptied]
+    is_replaced = contents(before, state.rows, after) != contents(after, state.rows, after)
+    if is_replaced.any():
+        raise ValueError(
+            f"The ids {listed(ids[emptied[is_replaced]])} have other cells, and have lost their "
+            "labels. Put the labels back or, if these are new rows, give them new ids."
+        )
+
+    was_typed = (rounds < 0) & (rounds >= 0).any()  # into an empty cell, such as a tie's
+    news, old = [], []
+    for row in np.flatnonzero(theirs.labeled & (theirs.keys != today)):
+        row_id, key = ids[row], theirs.keys[row]
+        past = [
+            answers.verdict(row_id, max(a.step, written)) for a in answers.by_id.get(row_id, ())
+        ]
+        if key not in (answers.keys_from(OWNER, row_id) if was_typed[row] else past):
+            state.add_answer(row_id, theirs.known[key], OWNER)
+            news.append(row_id)
+        elif key != answers.verdict(row_id):
+            old.append(row_id)
+    if news:
+        state.notes.append(f"The campaign file sets the labels of the ids {listed(news)}.")
+    if old:
+        warn(
+            f"{path.name} has earlier labels for the ids {listed(old)}. An old copy cannot undo a "
+            "correction: to take one back, use campaign.correct(id, label)."
+        )
+    return not old and not (is_gone & (first_steps > written)).any()
+
+
+def _refuse_moved_labels(
+    state: State, theirs: Rows, ids: Any, today: np.ndarray, is_gone: Any, is_fresh: Any
+) -> None:
+    """An old file lacks labels too, but then it also lacks their rounds."""
+    rounds = rounds_of(theirs.table)
     has_shifted = is_gone.any() and is_fresh.any() and (rounds[is_gone | is_fresh] >= 0).any()
     if has_shifted or _are_shuffled(today, theirs.keys):
         raise ValueError(
@@ -90,29 +123,6 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
             "back the newest store, or move this one away to have it made from the spreadsheets. "
             "If you typed these labels, empty their label_round."
         )
-
-    # The file was written no earlier than the step that brought the last of its labels.
-    shown = ids[(rounds >= 0) & ~is_fresh]
-    written = max((answers.by_id[i][0].step for i in shown if i in answers.by_id), default=0)
-    news, old = [], []
-    for row in np.flatnonzero(theirs.labeled & (theirs.keys != today)):
-        row_id, key = ids[row], theirs.keys[row]
-        steps = [max(answer.step, written) for answer in answers.by_id.get(row_id, ())]
-        was_typed = rounds[row] < 0 and rounds.max() >= 0  # into an empty cell, such as a tie's
-        past = [answers.verdict(row_id, step) for step in steps]
-        if key not in (answers.keys_from(OWNER, row_id) if was_typed else past):
-            state.add_answer(row_id, theirs.known[key], OWNER)
-            news.append(row_id)
-        elif key != answers.verdict(row_id):
-            old.append(row_id)
-    if news:
-        state.notes.append(f"The campaign file sets the labels of the ids {listed(news)}.")
-    if old:
-        warn(
-            f"{path.name} has earlier labels for the ids {listed(old)}. An old copy cannot undo a "
-            "correction: to take one back, use campaign.correct(id, label)."
-        )
-    return not old and not (is_gone & (rounds < 0)).any()
 
 
 def _are_shuffled(before: np.ndarray, after: np.ndarray) -> bool:

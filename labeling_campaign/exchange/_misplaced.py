@@ -41,7 +41,7 @@ def misplaced_rows(
             moved = differs & _among(theirs, column)
         is_shuffled = Counter(ours[differs]) == Counter(theirs[differs])
         is_shifted = moved.sum() >= max(2, differs.sum() * (0.8 if may_be_edited else 0.5))
-        if is_shuffled or is_shifted if is_varied else is_shuffled and differs.sum() > 2:
+        if (is_varied and (is_shuffled or is_shifted)) or (is_shuffled and differs.sum() > 2):
             in_doubt |= differs
         if not may_be_edited and len(group) == 1:
             sturdy = [all_match(_STURDY, pair) for pair in zip(ours, theirs, strict=True)]

@@ -86,11 +86,11 @@ def test_a_file_that_was_open_for_a_round_brings_its_edit_and_undoes_nothing(pat
     on_screen, (first, second, *_) = campaign.table, labels(campaign)
     play(campaign).correct(first, other(labels(campaign)[first]))
     expected = labels(campaign) | {second: other(labels(campaign)[second])}
-    write_table(on_screen, beside(path, FILE), overwrite=True)
+    write_table(on_screen.assign(town="Rye"), beside(path, FILE), overwrite=True)
     edit(beside(path, FILE), second, expected[second])
     with pytest.warns(UserWarning, match=f"earlier labels for the ids {first}\\."):
         campaign.collect()
-    assert labels(campaign) == expected
+    assert labels(campaign) == expected and set(campaign.table["town"]) == {"Rye"}
 
 
 def test_an_edited_upload_counts_and_a_backup_does_not(path):

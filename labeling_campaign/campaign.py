@@ -22,6 +22,7 @@ from labeling_campaign.report import _scoring
 from labeling_campaign.report._report import Report, make_report
 from labeling_campaign.store._copies import fullest
 from labeling_campaign.store._state import Order, State
+from labeling_campaign.table._labels import as_list
 from utils import strategies
 from utils._shared import OWNER, as_text, key, price_of, warn
 
@@ -132,10 +133,12 @@ class Campaign:
         if code := [n for n in stored if stored[n] == _settings.PASS_AGAIN and n not in changes]:
             raise ValueError(f"Pass {'= and '.join(code)}= again, or None for the default.")
         original = folder.original.with_suffix(facts["suffix"]) if is_store else path
+        if "labelers" in changes and len(as_list(changes["labelers"])) < 2:
+            changes.setdefault("overlap", 0)
         campaign = cls(original, **stored | changes)
         now = _settings.storable(campaign._steps.settings)
-        plain = (n for n in now if _settings.PASS_AGAIN not in (now[n], stored[n]))
-        if news := {n: now[n] for n in plain if now[n] != stored[n]}:
+        names = (n for n in now if n in changes and _settings.PASS_AGAIN not in (now[n], stored[n]))
+        if news := {name: now[name] for name in names}:
             campaign._steps.run(lambda state: state.facts["changes"].append(news))
         return campaign
 
@@ -257,6 +260,10 @@ class Campaign:
 
     def _deal(self, search: str | None, state: State) -> None:
         own, folder, pick = state.settings, self._steps.folder, None
+        if (stored := state.facts["settings"]["budget"]) < own.budget:
+            warn(
+                f"This Campaign has a budget of {own.budget:,}, but a later one stored {stored:,}."
+            )
         again, learner = _sending.release_leavers(state, folder), self._learner(state)
         if not _sending.awaited(state):
             how = {"strategy": own.strategy, "search": own.search if search is None else search}

@@ -14,7 +14,7 @@ from labeling_campaign.exchange._returned import locate
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.files._xlsx import SHEETS
 from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import AUDIT, find, require, rounds_of
+from labeling_campaign.table._columns import AUDIT, find, require, rounds_of, stacked
 from labeling_campaign.table._rows import Rows, understand
 from utils._shared import OWNER, as_column, listed, warn
 
@@ -44,9 +44,10 @@ def take_edits(state: State, folder: Folder) -> None:
 
 
 def _take(state: State, table: pd.DataFrame, path: Path, is_edit: bool, is_first: bool) -> None:
-    ours = state.rows
-    for name in (ours.id_column, *ours.text):
-        require(table, name)
+    ours, own = state.rows, state.settings
+    for name in (ours.id_column, *ours.text, *own.drop, *filter(None, [own.guess])):
+        if find(ours.table, name):
+            require(table, name)
     theirs = understand(table, ours.target, ours.id_column, ours.named, strict=True)
     positions = locate(ours, table[theirs.id_column])
     if why := why_ids_do_not_fit(theirs, positions, state):
@@ -55,7 +56,7 @@ def _take(state: State, table: pd.DataFrame, path: Path, is_edit: bool, is_first
     is_current = take_labels(state, theirs, ids, path)
     has_all = all(find(table, name) for name in ours.table) and state.deleted.keys().isdisjoint(ids)
     if is_edit or (is_first and is_current and has_all):
-        _take_cells(state, theirs, ids, path)
+        _take_cells(state, theirs, ids, path, is_current)
     elif unknown := [i for i in ids[positions < 0] if i not in state.deleted]:
         raise ValueError(f"It is not the newest, so it cannot add the ids {listed(unknown)}.")
     else:
@@ -82,6 +83,7 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
             "labels. Put the labels back or, if these are new rows, give them new ids."
         )
 
+    lacking = set(state.rows.ids[state.rows.labeled]) - set(ids[~is_gone])
     was_typed = (rounds < 0) & (rounds >= 0).any()  # into an empty cell, such as a tie's
     news, old = [], []
     for row in np.flatnonzero(theirs.labeled & (theirs.keys != today)):
@@ -101,7 +103,7 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
             f"{path.name} has earlier labels for the ids {listed(old)}. An old copy cannot undo a "
             "correction: to take one back, use campaign.correct(id, label)."
         )
-    return not old and not (is_gone & (first_steps > written)).any()
+    return not old and all(answers.by_id[i][0].step <= written for i in lacking)
 
 
 def _refuse_moved_labels(
@@ -133,11 +135,11 @@ def _are_shuffled(before: np.ndarray, after: np.ndarray) -> bool:
     if n_changed < 2 or n_unmatched > 1:
         return False
     is_sorted = np.sum(after[1:] != after[:-1]) < len(set(after)) < len(after) / 2
-    is_chance = n_changed >= 4 and cohen_kappa_score(before, after) < 0.5
+    is_chance = n_changed >= (4 if has_both.all() else 8) and cohen_kappa_score(before, after) < 0.5
     return bool(is_chance or (not n_unmatched and (is_sorted or n_changed >= 30)))
 
 
-def _take_cells(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> None:
+def _take_cells(state: State, theirs: Rows, ids: Any, path: Path, is_current: bool) -> None:
     ours, positions = state.rows, state.rows.positions(ids)
     table = theirs.table.rename(columns={theirs.id_column: ours.id_column})
     table[ours.id_column] = as_column(
@@ -150,6 +152,11 @@ def _take_cells(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> None
     table[find(table, AUDIT) or AUDIT] = marks
 
     is_kept = ours.ids.isin(ids)
+    columns, rows = [c for c in ours.table if not find(table, c)], ours.labeled & ~is_kept
+    if not is_current and (columns or rows.any()):  # they may have come after it
+        warn(f"{path.name} is an older version, so it removes no column and no labeled row.")
+        table[columns] = state.cells[columns].reindex(positions).set_axis(table.index)
+        table, is_kept = stacked(table, state.cells[rows]), is_kept | rows
     gone = state.cells.assign(**{AUDIT: ours.audit})[~is_kept].to_dict("records")
     state.deleted = state.deleted | dict(zip(ours.ids[~is_kept], gone, strict=True))
     if gone:

@@ -28,6 +28,7 @@ def misplaced_rows(
     """Which rows of ``other`` seem not to be the table's rows at these ``positions``."""
     found, names = np.flatnonzero(positions >= 0), _shared_columns(rows, other)
     compared, different, in_doubt = np.zeros((3, len(found)), dtype=int)
+    least_moved = 0.8 if may_be_edited else 0.5
     our_rows, their_rows = rows.table.iloc[positions[found]], other.iloc[found]
     is_same = {n for n in names if our_rows[n].array.equals(their_rows[find(other, n)].array)}
     # Each column, and then whole rows, which can be telling where no single column is.
@@ -38,10 +39,13 @@ def misplaced_rows(
         differs = ours != theirs
         moved, is_varied = differs & _among(theirs, ours), len(set(ours)) > len(ours) / 2
         if differs.any() and len(set(column := _joined(rows.table, group))) > len(column) / 2:
-            moved = differs & _among(theirs, column)
+            # A cell that was edited to match a row that still has that value has not moved.
+            left = np.delete(column, positions[found][~differs]) if may_be_edited else column
+            moved = differs & _among(theirs, left)
         is_shuffled = Counter(ours[differs]) == Counter(theirs[differs])
-        is_shifted = moved.sum() >= max(2, differs.sum() * (0.8 if may_be_edited else 0.5))
-        if (is_varied and (is_shuffled or is_shifted)) or (is_shuffled and differs.sum() > 2):
+        is_shifted = len(set(theirs[moved])) >= max(2, len(set(theirs[differs])) * least_moved)
+        is_many = differs.sum() > max(2, may_be_edited * len(found) / 5)
+        if (is_shuffled and is_many) or (is_varied and (is_shuffled or is_shifted)):
             in_doubt |= differs
         if not may_be_edited and len(group) == 1:
             sturdy = [all_match(_STURDY, pair) for pair in zip(ours, theirs, strict=True)]

@@ -9,11 +9,11 @@ from labeling_campaign.exchange._returned import locate
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.files._xlsx import SHEETS
 from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import AUDIT, find, rounds_of
+from labeling_campaign.table._columns import AUDIT, find, rounds_of, stacked
 from labeling_campaign.table._rows import Rows, understand
 from labeling_campaign.table._starting import started
 from labeling_campaign.table._texts import Copies
-from utils._shared import as_column, warn
+from utils._shared import OWNER, listed, warn
 
 
 def begin(state: State, folder: Folder) -> None:
@@ -38,15 +38,18 @@ def read_original(state: State, folder: Folder) -> pd.DataFrame:
 def take_first_labels(state: State, original: Rows, ids: np.ndarray) -> None:
     """A label in the original is free, and counts only for a row that has no answer."""
     state.facts["labels"] = list((original.known | state.rows.known).values())
-    for row in np.flatnonzero(original.labeled):
-        if ids[row] and ids[row] not in state.answers.by_id:
-            state.add_answer(ids[row], original.known[original.keys[row]], "")
+    out = {order.id for order in state.out()}  # whose labelers' answers are still to come
+    for row in np.flatnonzero(original.labeled & ~pd.Index(ids, object).isin(state.answers.by_id)):
+        state.add_answer(ids[row], original.known[original.keys[row]], OWNER * (ids[row] in out))
     state.apply_answers()
 
 
 def take_new_rows(state: State, folder: Folder) -> None:
     if checksum(folder.original) in ("", state.seen.get("original")):
         return
+    first = folder.original.with_suffix(state.facts["suffix"])
+    if first.exists() and not first.samefile(folder.original):
+        return warn(f"This is the campaign on {first.name}, so {folder.original.name} is not read.")
     ours, table = state.rows, read_original(state, folder)
     with naming(folder.original):
         theirs = understand(table, ours.target, ours.id_column, ours.named, strict=True)
@@ -72,6 +75,13 @@ def _own_ids(theirs: Rows, state: State) -> tuple[np.ndarray, str]:
     is_fresh = theirs.labeled & ~theirs.ids.isin(list(state.answers.by_id))
     if (theirs.ids.isin(given) & ~theirs.labeled).any() and is_fresh.any():
         why = why or "Its labels have moved to other rows. Was one column sorted alone?"
+    fresh = np.flatnonzero(is_fresh & (positions >= 0))
+    here, there = state.rows.table.iloc[positions[fresh]], theirs.table.iloc[fresh]
+    if len(odd := fresh[contents(here, state.rows, there) != contents(there, state.rows, there)]):
+        why = why or (
+            f"It has labels for the ids {listed(ids[odd])}, but other cells than the campaign. If "
+            "these are the same rows, move the labels to the campaign file."
+        )
     return np.where(bool(why), "", ids), why
 
 
@@ -84,6 +94,10 @@ def _ids_by_content(theirs: Rows, state: State) -> tuple[np.ndarray, str]:
         cells = pd.Series(np.concatenate([contents(table, ours, theirs.table) for table in tables]))
         return pd.MultiIndex.from_arrays([cells, cells.groupby(cells).cumcount()])  # twins count
 
+    n_distinct = len(set(contents(theirs.table, theirs, theirs.table)))
+    if len(set(contents(theirs.table, ours, theirs.table))) < n_distinct:
+        why = "It has no ids, and the campaign file lacks a column that tells its rows apart."
+        return np.full(len(theirs.table), "", dtype=object), why
     positions = numbered(ours.table, deleted).get_indexer(numbered(theirs.table))
     ids, n_new = np.where(positions < 0, "", known[positions]), np.sum(positions < 0)
     if n_new and not ours.ids.isin(ids).all():
@@ -98,11 +112,10 @@ def _ids_by_content(theirs: Rows, state: State) -> tuple[np.ndarray, str]:
 
 def _with_new_rows(state: State, theirs: Rows, ids: np.ndarray, is_new: np.ndarray) -> pd.DataFrame:
     """New rows enter the audit at the rate of the old ones. A row that returns keeps its mark."""
-    ours, new, ids = state.rows, theirs.table[is_new], ids[is_new]
+    ours, new, ids = state.rows, theirs.table[is_new].copy(), ids[is_new]
     table, audit = state.cells, find(state.cells, AUDIT)
     if extra := [name for name in new.columns if find(table, name) is None]:
         warn(f"The campaign file lacks the columns {extra}. Add them there.")
-    new = new.rename(columns=lambda name: find(table, name) or name)
     if theirs.ids is None:
         new[ours.id_column] = [int(row_id) if row_id.isdecimal() else row_id for row_id in ids]
 
@@ -110,10 +123,11 @@ def _with_new_rows(state: State, theirs: Rows, ids: np.ndarray, is_new: np.ndarr
     candidates = rng.permutation(np.flatnonzero(~theirs.labeled[is_new]))
     share = ours.audit.sum() / max(n_old, ours.audit.sum(), 1)
     drawn = np.isin(np.arange(len(new)), candidates[: int(share * len(candidates) + rng.random())])
-    new[audit] = [state.deleted.get(i, {}).get(AUDIT, m) for i, m in zip(ids, drawn, strict=True)]
+    new[find(new, AUDIT) or AUDIT] = [
+        state.deleted.get(i, {}).get(AUDIT, m) for i, m in zip(ids, drawn, strict=True)
+    ]
 
-    new = new.reindex(columns=table.columns)
-    both = pd.DataFrame({c: as_column([*table[c].tolist(), *new[c].tolist()]) for c in table})
+    both = stacked(table, new)
     copies = Copies(both, ours.text)
     as_first_copy = both[audit].groupby(copies.groups).transform("first") & ~copies.is_empty
     return both.assign(**{audit: both[audit].where(both.index < len(table), as_first_copy)})

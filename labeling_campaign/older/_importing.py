@@ -131,7 +131,7 @@ def _labeler(state: State, file: BatchFile) -> str:
     """Someone who has left the team may be known only from a file's name."""
     team = state.settings.labelers
     names = {*team, *(o.labeler for o in state.orders), *(a.labeler for a in state.answers.all)}
-    named = re.match(r"-(\w+)", file.rest) if team else None
+    named = re.match(r"-(\w+([ .-][^\W\d]\w*)*)", file.rest) if team else None
     return file.labeler(names - {OWNER}) or (named[1] if named else "")
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -22,7 +23,7 @@ _TABLES = {
     "orders": "id TEXT, labeler TEXT, batch INTEGER, cancelled INTEGER",
     "answers": "id TEXT, label TEXT, labeler TEXT, batch INTEGER, step INTEGER",
     "files": "name TEXT PRIMARY KEY, checksum TEXT",
-    "vectors": "encoder TEXT, texts BLOB, vectors BLOB",
+    "vectors": "encoder TEXT, texts BLOB, vectors BLOB, crc INTEGER",
 }
 
 
@@ -59,14 +60,14 @@ class Store:
             return None
         with self.transaction() as db:
             if not _select(db, "sqlite_master"):  # a download failed, or its first write did
-                warn(f"{self.path.name} is empty, so the campaign is made from the other files.")
+                warn(f"{self.path.name} is empty, and counts as lost.")
                 return None
             texts, self._seen = dict(_select(db, "facts")), dict(_select(db, "files"))
             orders, answers = _select(db, "orders"), _select(db, "answers")
             if not (texts or orders or answers):  # so far it has only vectors
                 return None
             self._seal = texts.pop("seal", "")
-            _check(self._seal == _checksum(texts, orders, answers))
+            _check(self._seal == _checksum([*texts.items()], orders, answers))
             facts = {name: loads(text) for name, text in texts.items()}
             if with_rows and facts["rows"] != self._rows[0]:
                 rows = _select(db, "rows")
@@ -94,7 +95,8 @@ class Store:
 
         def sealed() -> dict[str, str]:
             texts = {name: dumps(value) for name, value in sorted(state.facts.items())}
-            return texts | {"seal": _checksum(texts, tables["orders"], tables["answers"])}
+            seal = _checksum([*texts.items()], tables["orders"], tables["answers"])
+            return texts | {"seal": seal}
 
         if sealed()["seal"] == self._seal and state.seen == self._seen:
             return True
@@ -118,7 +120,9 @@ class Store:
         """The mark of their encoder, and each vector under the 16-byte digest of its text."""
         encoder, found = "", dict[bytes, np.ndarray]()
         with self.transaction(writing=not self._seal) as db:  # a new store needs its tables
-            for encoder, texts, vectors in db.execute("SELECT * FROM vectors"):  # noqa: B007
+            for encoder, texts, vectors, crc in db.execute("SELECT * FROM vectors"):  # noqa: B007
+                if zlib.crc32(texts + vectors) != crc:  # damaged vectors are simply made again
+                    continue
                 digests = [texts[at : at + 16] for at in range(0, len(texts), 16)]
                 matrix = np.frombuffer(vectors, "<f4").reshape(len(digests), -1)
                 found.update(zip(digests, matrix, strict=True))
@@ -130,8 +134,9 @@ class Store:
             db.execute("DELETE FROM vectors WHERE encoder != ?", [encoder])
             digests = list(vectors)
             for part in (digests[at : at + 256] for at in range(0, len(digests), 256)):
-                matrix = np.array([vectors[digest] for digest in part], "<f4").tobytes()
-                db.execute("INSERT INTO vectors VALUES (?,?,?)", [encoder, b"".join(part), matrix])
+                block = b"".join(part), np.array([vectors[d] for d in part], "<f4").tobytes()
+                crc = zlib.crc32(b"".join(block))
+                db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?)", [encoder, *block, crc])
 
 
 _NO_DAMAGE = tuple(f"SQLITE_{why}" for why in ("BUSY", "FULL", "READONLY", "CANTOPEN", "IOERR"))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labeling_campaign.table._labels import BOOLEANS
-from utils._shared import as_text, check_usable_as_index, listed, plain_name, texts_of
+from utils._shared import as_column, as_text, check_usable_as_index, listed, plain_name, texts_of
 
 AUDIT, ROUND = "audit_sample", "label_round"
 # The positive audit rows that a score needs, and the others. Its coverage is measured down to this.
@@ -31,6 +31,14 @@ def require(table: pd.DataFrame, name: Any, what: str = "table") -> Any:
     if (column := find(table, name)) is None:
         raise ValueError(f"The {what} has no column {name!r}. It has {list(table.columns)}.")
     return column
+
+
+def stacked(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:
+    """The table and more rows, in its own columns. No cell changes its type."""
+    more = more.rename(columns=lambda name: find(table, name) or name).reindex(
+        columns=table.columns
+    )
+    return pd.DataFrame({c: as_column([*table[c].tolist(), *more[c].tolist()]) for c in table})
 
 
 def checked_ids(table: pd.DataFrame, id_column: Any) -> pd.Index:

@@ -208,3 +208,70 @@ def test_labels_with_a_round_in_the_original_are_free(path, tmp_path):
     shutil.copy(play(campaign_on(path), 2).files[1], tmp_path / "b.csv")
     campaign = campaign_on(tmp_path / "b.csv")
     assert (campaign.spent, len(labels(campaign))) == (0, 20)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda t: t.assign(x=t["x"].mask(t.index < 3, t["x"][50])),
+        lambda t: t.assign(x=t["x"].clip(*t["x"].sort_values().iloc[[3, -4]])),
+        lambda t: t.assign(x=t["x"].mask(t.index < 3)),
+        lambda t: t.assign(town=t["town"].mask(t.index < 4, t["town"].shift(-1))),
+    ],
+)
+def test_cleaning_cells_is_not_taken_for_sorting(path, change):
+    rewrite(path, lambda table: table.assign(town=["Ély", "Rye"] * 60))
+    campaign = play(campaign_on(path))
+    write_table(table := change(campaign.table), beside(path, FILE), overwrite=True)
+    campaign.collect()
+    pd.testing.assert_frame_equal(campaign.table, table)
+
+
+def test_an_older_version_removes_nothing_that_came_after_it(path):
+    rewrite(path, lambda table: table[:10])
+    campaign = play(campaign_on(path, audit=0))
+    on_screen = campaign.table
+    rewrite(beside(path, FILE), lambda table: table.assign(remark="seen"))
+    rewrite(path, lambda _: customers(range(20)))
+    table = play(campaign).table
+    path.unlink()
+    write_table(on_screen.assign(town="Rye"), beside(path, FILE), overwrite=True)
+    with pytest.warns(UserWarning, match="older version"):
+        campaign.collect()
+    assert campaign.table.to_csv() == table.assign(town=["Rye"] * 10 + ["Ély"] * 10).to_csv()
+
+
+def test_a_column_that_a_setting_names_cannot_be_renamed_into_a_feature(path):
+    campaign = play(campaign_on(path, drop=["town"]))
+    rewrite(beside(path, FILE), lambda table: table.rename(columns={"town": "place"}))
+    with pytest.raises(ValueError, match="no column 'town'"):
+        campaign.collect()
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_a_label_in_the_original_goes_to_no_other_row(path, has_ids):
+    rewrite(path, lambda table: table if has_ids else table.drop(columns="id"))
+    campaign = play(campaign_on(path))
+    before = labels(campaign)
+    if not has_ids:
+        rewrite(beside(path, FILE), lambda table: table.rename(columns={"x": "size"}))
+    rewrite(path, lambda table: table.assign(x=table["x"] + 0.0001, y=["no", "yes"] * 60))
+    with pytest.warns(UserWarning, match="No new row or label is taken"):
+        campaign.collect()
+    assert labels(campaign) == before
+
+
+def test_a_label_in_the_original_is_not_the_answer_of_a_row_that_is_out(path):
+    campaign = campaign_on(path)
+    (batch,) = campaign.send()
+    row_id, label = read_table(batch)["id"][0], other(truth(read_table(batch))[0])
+    rewrite(path, lambda table: table.assign(y=np.where(table["id"] == row_id, label, None)))
+    assert campaign.send() == [batch]
+    assert (play(campaign).spent, labels(campaign)[row_id]) == (10, label)
+
+
+def test_another_file_of_the_same_name_is_not_mixed_in(path):
+    play(campaign_on(path))
+    write_table(customers(range(200, 300)), path.with_suffix(".xlsx"))
+    with pytest.warns(UserWarning, match="campaign on my .1..csv"):
+        assert len(campaign_on(path.with_suffix(".xlsx")).table) == 120

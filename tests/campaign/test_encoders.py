@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.preprocessing import normalize
 
 from labeling_campaign import Campaign, final_model, rank_unlabeled, write_table
 
@@ -59,6 +60,15 @@ def test_another_encoder_of_the_same_name_is_noticed(path, order):
     with pytest.warns(UserWarning, match="embedded again"):
         Campaign.open(path, embed=(another := Client(order)).encode).ranking()
     assert len(same.asked) == 3 and set(another.asked) == set(TEXTS)
+
+
+def test_damaged_vectors_are_made_again(path):
+    campaign = Campaign(path, budget=10, embed=letters, **COLUMNS)
+    ranked, store = campaign.ranking(), campaign.files[0]
+    vector = normalize(letters(TEXTS[:1]).astype("<f4")).tobytes()
+    assert vector in store.read_bytes()
+    store.write_bytes(store.read_bytes().replace(vector, b"\xff" * len(vector)))
+    assert Campaign.open(path, embed=letters).ranking().equals(ranked)
 
 
 def test_a_name_is_loaded_only_when_a_text_needs_it_and_saved_as_a_name(path, monkeypatch):

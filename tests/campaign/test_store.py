@@ -81,7 +81,15 @@ def test_campaigns_with_their_own_arguments_keep_them(path):
     campaign = campaign_on(path, labelers=["east", "west"])
     batches = campaign.send()
     campaign_on(path, budget=0)
-    assert campaign.send() == batches
+    with pytest.warns(UserWarning, match="budget of 40, but a later one stored 0"):
+        assert campaign.send() == batches
+    Campaign.open(path, budget=0, model=None)
+    assert campaign.send() == []
+
+
+def test_a_team_can_shrink_to_one(path):
+    campaign_on(path, labelers=["east", "west"], overlap=0.2, model=None).send()
+    assert len(labels(play(Campaign.open(path, labelers=["east"])))) == 10
 
 
 @pytest.mark.parametrize(

@@ -122,17 +122,15 @@ class Campaign:
         that are open elsewhere. A function or a model cannot be stored: pass it again.
         """
         path = Path(path).absolute()
-        is_store = path.suffix == ".sqlite"
-        folder = Folder(
-            path.with_stem(re.sub("(.*)-store.*", r"\1", path.stem)) if is_store else path
-        )
+        named = re.fullmatch(r"(.*)-store.*(\.sqlite)", path.name)
+        folder = Folder(path.with_name(named[1] + named[2]) if named else path)
         if not (best := fullest(folder.copies("store"))):
             raise FileNotFoundError(f"Found no {folder.path('store')}. Campaign(...) makes one.")
         facts = best[1].facts
         stored = facts["settings"]
         if code := [n for n in stored if stored[n] == _settings.PASS_AGAIN and n not in changes]:
             raise ValueError(f"Pass {'= and '.join(code)}= again, or None for the default.")
-        original = folder.original.with_suffix(facts["suffix"]) if is_store else path
+        original = folder.original.with_suffix(facts["suffix"]) if named else path
         if "labelers" in changes and len(as_list(changes["labelers"])) < 2:
             changes.setdefault("overlap", 0)
         campaign = cls(original, **stored | changes)
@@ -252,18 +250,15 @@ class Campaign:
         strategy_for(learner, state.settings.strategy)
         learner.features.warn_of_free_text()
         if callable(state.settings.embed) and not self._steps.store.path.exists():
-            Embedder(state.settings.embed, progress=False)(
-                learner.features.encoder.embed.samples[:1]
-            )
+            one_text = learner.features.encoder.embed.samples[:1]
+            Embedder(state.settings.embed, progress=False)(one_text)
         if state.n_payable() < 0:
             warn(f"{_money(state)}: the answers so far cost more than this budget.")
 
     def _deal(self, search: str | None, state: State) -> None:
         own, folder, pick = state.settings, self._steps.folder, None
         if (stored := state.facts["settings"]["budget"]) < own.budget:
-            warn(
-                f"This Campaign has a budget of {own.budget:,}, but a later one stored {stored:,}."
-            )
+            warn(f"This Campaign has a budget of {own.budget}, but a later one stored {stored}.")
         again, learner = _sending.release_leavers(state, folder), self._learner(state)
         if not _sending.awaited(state):
             how = {"strategy": own.strategy, "search": own.search if search is None else search}

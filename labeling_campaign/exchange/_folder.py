@@ -77,7 +77,7 @@ class Folder:
                 )
 
     def _neighbors(self) -> set[str]:
-        """ "FW customers-batch-01" is ours, unless there is a campaign on "FW customers"."""
+        """FW customers-batch-01 is ours, unless there is a campaign on FW customers."""
         stems = {re.sub("-(campaign|store)$", "", folded(path.stem)) for path in self._files()}
         return {stem for stem in stems if not re.fullmatch(_BEFORE_COPY + self._stem, stem)}
 

@@ -40,7 +40,8 @@ def take_first_labels(state: State, original: Rows, ids: np.ndarray) -> None:
     state.facts["labels"] = list((original.known | state.rows.known).values())
     out = {order.id for order in state.out()}  # whose labelers' answers are still to come
     for row in np.flatnonzero(original.labeled & ~pd.Index(ids, object).isin(state.answers.by_id)):
-        state.add_answer(ids[row], original.known[original.keys[row]], OWNER * (ids[row] in out))
+        labeler = OWNER if ids[row] in out else ""
+        state.add_answer(ids[row], original.known[original.keys[row]], labeler)
     state.apply_answers()
 
 
@@ -123,9 +124,8 @@ def _with_new_rows(state: State, theirs: Rows, ids: np.ndarray, is_new: np.ndarr
     candidates = rng.permutation(np.flatnonzero(~theirs.labeled[is_new]))
     share = ours.audit.sum() / max(n_old, ours.audit.sum(), 1)
     drawn = np.isin(np.arange(len(new)), candidates[: int(share * len(candidates) + rng.random())])
-    new[find(new, AUDIT) or AUDIT] = [
-        state.deleted.get(i, {}).get(AUDIT, m) for i, m in zip(ids, drawn, strict=True)
-    ]
+    marks = [state.deleted.get(i, {}).get(AUDIT, m) for i, m in zip(ids, drawn, strict=True)]
+    new[find(new, AUDIT) or AUDIT] = marks
 
     both = stacked(table, new)
     copies = Copies(both, ours.text)

@@ -38,7 +38,9 @@ class Store:
             with closing(sqlite3.connect(self.path, timeout=120, isolation_level=None)) as db:
                 db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 if (found := _select(db, "pragma_user_version")[0][0]) > FORMAT:
-                    raise ValueError(f"{self.path.name} has the newer format {found}. Upgrade.")
+                    raise ValueError(
+                        f"{self.path.name} has the newer format {found}. Upgrade the tool."
+                    )
                 if writing and not found:
                     for name, columns in _TABLES.items():
                         db.execute(f"CREATE TABLE {name} ({columns})")

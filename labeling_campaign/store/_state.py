@@ -28,7 +28,7 @@ class State:
     deleted: dict[str, dict[str, Any]]  # the last cells of each id that has left the table
     answers: Answers
     orders: list[Order]
-    seen: dict[str, str]  # the checksums of files that were read or written
+    seen: dict[str, str]  # each kind of file's last checksum, and a remark for each known checksum
     settings: Any = None  # those of the `Campaign` that makes this step
     notes: list[str] = field(default_factory=list)  # to be said once all is saved
     rows: Rows = field(init=False)

@@ -83,7 +83,6 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
             "labels. Put the labels back or, if these are new rows, give them new ids."
         )
 
-    lacking = set(state.rows.ids[state.rows.labeled]) - set(ids[~is_gone])
     was_typed = (rounds < 0) & (rounds >= 0).any()  # into an empty cell, such as a tie's
     news, old = [], []
     for row in np.flatnonzero(theirs.labeled & (theirs.keys != today)):
@@ -103,7 +102,7 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
             f"{path.name} has earlier labels for the ids {listed(old)}. An old copy cannot undo a "
             "correction: to take one back, use campaign.correct(id, label)."
         )
-    return not old and all(answers.by_id[i][0].step <= written for i in lacking)
+    return not old and not (is_gone & (first_steps > written)).any()
 
 
 def _refuse_moved_labels(

@@ -229,16 +229,27 @@ def test_cleaning_cells_is_not_taken_for_sorting(path, change):
 
 def test_an_older_version_removes_nothing_that_came_after_it(path):
     rewrite(path, lambda table: table[:10])
-    campaign = play(campaign_on(path, audit=0))
+    campaign = play(campaign_on(path, audit=0, batch_size=7))
     on_screen = campaign.table
     rewrite(beside(path, FILE), lambda table: table.assign(remark="seen"))
     rewrite(path, lambda _: customers(range(20)))
-    table = play(campaign).table
+    table = play(campaign, 2).table
     path.unlink()
     write_table(on_screen.assign(town="Rye"), beside(path, FILE), overwrite=True)
     with pytest.warns(UserWarning, match="older version"):
         campaign.collect()
     assert campaign.table.to_csv() == table.assign(town=["Rye"] * 10 + ["Ély"] * 10).to_csv()
+
+
+def test_the_row_with_the_newest_label_can_be_deleted(path):
+    campaign = play(campaign_on(path))
+    rewrite(path, lambda _: customers(range(121)))
+    campaign.correct("120", "no")
+    for file in (path, beside(path, FILE)):
+        rewrite(file, lambda table: table[:120].assign(town="Rye"))
+    with pytest.warns(UserWarning, match="120 have left the table"):
+        campaign.collect()
+    assert len(campaign.table) == 120
 
 
 def test_a_column_that_a_setting_names_cannot_be_renamed_into_a_feature(path):

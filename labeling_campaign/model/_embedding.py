@@ -125,7 +125,7 @@ _ADVICE = "To save only a name, pass embed= a model's name, or a function that y
 def _check_saving(wrapped: Any) -> None:
     """No search for a key could be sure, so whatever is more than a name gets the warning."""
     embed = getattr(wrapped, "_obj", wrapped)
-    home = sys.modules.get(getattr(embed, "__module__", "").removeprefix("__main__"))
+    home = sys.modules.get(str(getattr(embed, "__module__", "")).removeprefix("__main__"))
     is_imported = getattr(home, getattr(embed, "__qualname__", ""), None) is embed
     if is_imported or getattr(embed, "func", None) is _encode:
         return
@@ -137,6 +137,7 @@ def _check_saving(wrapped: Any) -> None:
 
 
 def _encode(name: str, texts: list[str]) -> np.ndarray:
+    """Saved models refer to this function by its address."""
     return _model(name).encode(texts)
 
 

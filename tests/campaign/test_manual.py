@@ -17,7 +17,7 @@ def test_the_how_to_from_top_to_bottom(tmp_path, monkeypatch):
     page, variables = (ROOT / "docs/own-data.md").read_text("utf-8"), {}
     for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(code, variables)
-        if batch := variables.pop("batch", None):
+        for batch in variables.pop("batches", []):
             write_table(read_table(batch).assign(subscribed=truth), batch, overwrite=True)
     plt.close("all")
     assert joblib.load("model.joblib").score(customers(), truth(customers())) > 0.8

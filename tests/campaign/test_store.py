@@ -174,14 +174,13 @@ def test_a_process_killed_at_any_write(path, tmp_path_factory, monkeypatch):
         assert read_table(again.files[1]).equals(read_table(whole.files[1]))
 
 
-def at_work(path, row_ids):
-    campaign = campaign_on(path, verbose=False)
-    for row_id in row_ids:
-        campaign.correct(row_id, "no")
-    return campaign.send()
-
-
 def test_two_processes_lose_nothing_and_order_one_batch(path):
+    def at_work(path, row_ids):
+        campaign = campaign_on(path, verbose=False)
+        for row_id in row_ids:
+            campaign.correct(row_id, "no")
+        return campaign.send()
+
     ids = customers()["id"][:20].tolist()
     first, second = joblib.Parallel(2)(joblib.delayed(at_work)(path, ids[n::2]) for n in (0, 1))
     assert first == second == [beside(path, "-batch-01.xlsx")]

@@ -24,7 +24,7 @@ from labeling_campaign.store._copies import fullest
 from labeling_campaign.store._state import Order, State
 from labeling_campaign.table._labels import as_list
 from utils import strategies
-from utils._shared import OWNER, as_text, key, price_of, warn
+from utils._shared import OWNER, as_text, key, warn
 
 __all__ = ["Campaign"]
 
@@ -165,7 +165,7 @@ class Campaign:
     @property
     def spent(self) -> float:
         """The price of the answers so far. Corrections and the owner's own labels are free."""
-        return price_of(len(self._steps.state.answers.paid()), self._steps.settings["cost"])
+        return self._steps.state.spent()
 
     @property
     def files(self) -> list[Path]:
@@ -313,5 +313,4 @@ class Campaign:
 
 
 def _money(state: State) -> str:
-    own = state.settings
-    return f"Spent {price_of(len(state.answers.paid()), own.cost):,} of {own.budget:,}"
+    return f"Spent {state.spent():,} of {state.settings.budget:,}"

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.metrics import cohen_kappa_score
 
 from labeling_campaign.exchange._folder import Folder
-from labeling_campaign.exchange._misplaced import contents, why_ids_do_not_fit
+from labeling_campaign.exchange._misplaced import have_other_cells, why_ids_do_not_fit
 from labeling_campaign.exchange._returned import locate
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.files._xlsx import SHEETS
@@ -75,8 +75,7 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
     _refuse_moved_labels(state, theirs, ids, today, is_gone, theirs.labeled & (first_steps < 0))
 
     emptied = np.flatnonzero(is_gone & (positions >= 0) & (first_steps <= written))
-    before, after = state.rows.table.iloc[positions[emptied]], theirs.table.iloc[emptied]
-    is_replaced = contents(before, state.rows, after) != contents(after, state.rows, after)
+    is_replaced = have_other_cells(theirs.table.iloc[emptied], state.rows, positions[emptied])
     if is_replaced.any():
         raise ValueError(
             f"The ids {listed(ids[emptied[is_replaced]])} have other cells, and have lost their "
@@ -116,7 +115,7 @@ def _refuse_moved_labels(
             f"Labels have moved among the ids {listed(ids[today != theirs.keys])}. Was one column "
             "sorted alone? If you meant it, use campaign.correct(id, label)."
         )
-    awaited = {(order.id, order.batch) for order in state.out() if order.labeler != OWNER}
+    awaited = {(order.id, order.batch) for order in state.owed()}
     is_later = (rounds > state.last_round()) | [p in awaited for p in zip(ids, rounds, strict=True)]
     if len(later := ids[is_fresh & is_later]):
         raise ValueError(

@@ -80,6 +80,11 @@ def why_ids_do_not_fit(theirs: Rows, positions: np.ndarray, state: State) -> str
     return ""
 
 
+def have_other_cells(other: pd.DataFrame, rows: Rows, positions: np.ndarray) -> np.ndarray:
+    """Which rows of ``other`` differ at all from the table's rows at these ``positions``."""
+    return contents(rows.table.iloc[positions], rows, other) != contents(other, rows, other)
+
+
 def contents(table: pd.DataFrame, rows: Rows, other: pd.DataFrame) -> np.ndarray:
     """Each row of ``table`` as one text, from the columns that ``rows`` and ``other`` share."""
     return _joined(table, _shared_columns(rows, other))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from labeling_campaign.exchange._folder import Folder
-from labeling_campaign.exchange._misplaced import contents, why_ids_do_not_fit
+from labeling_campaign.exchange._misplaced import contents, have_other_cells, why_ids_do_not_fit
 from labeling_campaign.exchange._returned import locate
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.files._xlsx import SHEETS
@@ -17,13 +17,17 @@ from utils._shared import OWNER, listed, warn
 
 
 def begin(state: State, folder: Folder) -> None:
-    if not folder.original.exists():
-        raise FileNotFoundError(f"Found neither {folder.original} nor a campaign beside it.")
-    table = read_original(state, folder)
-    with naming(folder.original):
-        rows = started(table, state.settings)
+    rows = started_original(state, folder)
     state.set_cells(rows.table)
     take_first_labels(state, rows, rows.ids.to_numpy())
+
+
+def started_original(state: State, folder: Folder) -> Rows:
+    if not folder.original.exists():
+        raise FileNotFoundError(f"Found neither {folder.original} nor a campaign file beside it.")
+    table = read_original(state, folder)
+    with naming(folder.original):
+        return started(table, state.settings)
 
 
 def read_original(state: State, folder: Folder) -> pd.DataFrame:
@@ -77,8 +81,7 @@ def _own_ids(theirs: Rows, state: State) -> tuple[np.ndarray, str]:
     if (theirs.ids.isin(given) & ~theirs.labeled).any() and is_fresh.any():
         why = why or "Its labels have moved to other rows. Was one column sorted alone?"
     fresh = np.flatnonzero(is_fresh & (positions >= 0))
-    here, there = state.rows.table.iloc[positions[fresh]], theirs.table.iloc[fresh]
-    if len(odd := fresh[contents(here, state.rows, there) != contents(there, state.rows, there)]):
+    if len(odd := fresh[have_other_cells(theirs.table.iloc[fresh], state.rows, positions[fresh])]):
         why = why or (
             f"It has labels for the ids {listed(ids[odd])}, but other cells than the campaign. If "
             "these are the same rows, move the labels to the campaign file."

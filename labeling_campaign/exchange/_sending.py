@@ -14,12 +14,12 @@ from utils._shared import OWNER, listed, warn
 def awaited(state: State) -> list[Order]:
     """The orders of the batches that have not come back. A batch with any answer has."""
     answered = {o[1:3] for o in state.orders if state.answers.keys_from(o.labeler, o.id)}
-    return [o for o in state.out() if o.labeler != OWNER and o[1:3] not in answered]
+    return [o for o in state.owed() if o[1:3] not in answered]
 
 
 def release_leavers(state: State, folder: Folder) -> list[str]:
     """Cancel the open orders of those who have left the team, and return their rows' ids."""
-    if not (leavers := {o.labeler for o in state.out()} - {*_team(state), OWNER}):
+    if not (leavers := {o.labeler for o in state.owed()} - set(_team(state))):
         return []
     if faults := collect(state, folder, only=leavers):  # work that is done is not bought again
         raise ValueError("\n\n".join(faults))
@@ -56,7 +56,7 @@ def deal_round(state: State, folder: Folder, again: list[str], choose: Callable 
 
 
 def to_hand_out(state: State) -> list[Order]:
-    out = awaited(state) or [order for order in state.out() if order.labeler != OWNER]
+    out = awaited(state) or state.owed()
     if 0 < (n_payable := state.n_payable()) < len({order[:2] for order in out}):
         warn(
             f"The budget pays for only {n_payable} of the {len(out)} open rows. Ask for no more "

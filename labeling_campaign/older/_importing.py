@@ -33,14 +33,7 @@ def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.nda
     """Fill an empty state, and return the vectors that the folder has."""
     saved = {path: _read_campaign_file(state, path) for path in folder.copies("campaign")}
     by_progress = sorted(saved, key=lambda path: _progress(saved[path], path), reverse=True)
-    if saved:
-        rows = saved[by_progress[0]]
-    elif folder.original.exists():
-        table = _original.read_original(state, folder)
-        with naming(folder.original):
-            rows = started(table, state.settings)
-    else:
-        raise FileNotFoundError(f"Found neither {folder.original} nor a campaign file beside it.")
+    rows = saved[by_progress[0]] if saved else _original.started_original(state, folder)
     state.facts["labels"] = list(rows.known.values())
     state.set_cells(rows.table)
 

@@ -11,7 +11,7 @@ from labeling_campaign.store._answers import Answer, Answers
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import ROUND, find
 from labeling_campaign.table._rows import Rows, understand
-from utils._shared import OWNER, SKIP, as_column, as_text, key, labels_for, listed, warn
+from utils._shared import OWNER, SKIP, as_column, as_text, key, labels_for, listed, price_of, warn
 
 
 class Order(NamedTuple):
@@ -71,6 +71,10 @@ class State:
         standing = (order for order in self.orders if not order.cancelled)
         return [o for o in standing if not self.answers.keys_from(o.labeler, o.id)]
 
+    def owed(self) -> list[Order]:
+        """Those of them that will cost money."""
+        return [order for order in self.out() if order.labeler != OWNER]
+
     def cancel(self, orders: list[Order]) -> None:
         over = set(orders)
         self.orders = [o._replace(cancelled=True) if o in over else o for o in self.orders]
@@ -85,10 +89,13 @@ class State:
         ordered = (order.batch for order in self.orders if order.labeler != OWNER)
         return max([0, *ordered, *(answer.batch for answer in self.answers.all)])
 
+    def spent(self) -> float:
+        return price_of(len(self.answers.paid()), self.settings.cost)
+
     def n_payable(self) -> int:
         """How many more answers the budget buys."""
         return labels_for(self.settings.budget, self.settings.cost) - len(self.answers.paid())
 
     def room(self) -> int:
         """How many of those are not ordered yet."""
-        return self.n_payable() - len({o[:2] for o in self.out() if o.labeler != OWNER})
+        return self.n_payable() - len({o[:2] for o in self.owed()})

@@ -84,7 +84,8 @@ def measured(path: Path, is_embedded: bool) -> dict[str, str]:
     answers = [truth[text.rpartition(" (ticket")[0]] for text in batch["text"]]
     write_table(batch.assign(label=answers), file, overwrite=True)
     campaign.collect()
-    for step, work in {"The next `send`": campaign.send, "The model": campaign.model}.items():
+    steps: dict[str, Any] = {"The next `send`": campaign.send, "The model": campaign.model}
+    for step, work in steps.items():
         start = time.perf_counter()
         work()
         note(step, start)

@@ -1,12 +1,13 @@
 """A campaign's settings: which are valid, and how they are stored."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from labeling_campaign.exchange._folder import folded
 from labeling_campaign.store._json import dumps, loads
 from labeling_campaign.table._labels import as_list
-from utils._shared import OWNER, check_count, check_money
+from utils._shared import OWNER, as_text, check_count, check_money, key, listed
 
 PASS_AGAIN = "(a function or a model)"
 
@@ -23,7 +24,11 @@ def checked(settings: dict[str, Any]) -> dict[str, Any]:
         )
     if not 0 <= settings["overlap"] <= 1 or (settings["overlap"] and len(team) < 2):
         raise ValueError("overlap is a share from 0 to 1, and needs at least two labelers.")
+    if not isinstance(settings["instructions"], str | None):
+        raise ValueError("instructions must be one text. For those in a file, pass what it holds.")
     lists = {name: as_list(settings[name]) for name in ("classes", "drop", "text")}
+    described = settings["classes"] if isinstance(settings["classes"], Mapping) else {}
+    lists["descriptions"] = [as_text(described.get(label)) for label in lists["classes"]]
     return settings | lists | {"labelers": team, "id_column": settings["id_column"] or "id"}
 
 
@@ -31,3 +36,25 @@ def storable(settings: dict[str, Any]) -> dict[str, Any]:
     """Code is left out, and with it any key that it holds. An encoder's name stays."""
     code = [n for n in ("model", "strategy", "embed") if not isinstance(settings[n], str | None)]
     return loads(dumps(settings | dict.fromkeys(code, PASS_AGAIN)))
+
+
+def reopened(stored: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `Campaign`. A class that is only listed keeps its description."""
+    if code := [n for n in stored if stored[n] == PASS_AGAIN and n not in changes]:
+        raise ValueError(f"Pass {'= and '.join(code)}= again, or None for the default.")
+    given = stored | changes
+    described = dict(zip(map(key, stored["classes"]), given.pop("descriptions", ()), strict=False))
+    if not isinstance(given["classes"], Mapping):
+        given["classes"] = {c: described.get(key(c)) for c in as_list(given["classes"])}
+    return given
+
+
+def differences(now: dict[str, Any], stored: dict[str, Any]) -> list[str]:
+    said = {n: f"{n}={now[n]!r} (was {stored[n]!r})" for n in stored if now[n] != stored[n]}
+    if "classes" in said:
+        said.pop("descriptions", None)
+        if (added := [c for c in now["classes"] if c not in stored["classes"]]) and all(
+            c in now["classes"] for c in stored["classes"]
+        ):
+            said["classes"] = f"classes (added {listed(map(repr, added))})"
+    return [name if name in ("instructions", "descriptions") else said[name] for name in said]

@@ -5,12 +5,15 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import pandas as pd
+
 from labeling_campaign import _settings, older
-from labeling_campaign.exchange import _exports, _original
+from labeling_campaign.exchange import _batches, _exports, _original
 from labeling_campaign.exchange._edits import take_edits
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.files._tables import checksum
 from labeling_campaign.files._xlsx import first_sheet
+from labeling_campaign.store import _classes
 from labeling_campaign.store._copies import fullest
 from labeling_campaign.store._database import Store, replace_table
 from labeling_campaign.store._state import Order, State
@@ -22,7 +25,9 @@ class Steps:
     def __init__(self, original: Path, settings: dict[str, Any]) -> None:
         self.folder, self.settings = Folder(original), settings
         self.store = Store(self.folder.path("store"))
-        self._n_changes: int | None = None  # of those made by `Campaign.open`, until the first step
+        self._n_changes: int | None = (
+            None  # of those made by `open` or `rename`, until a first step
+        )
 
     def run(self, work: Callable[[State], Any] = lambda state: None) -> None:
         """If another process writes first, all is done again on what it wrote."""
@@ -33,6 +38,7 @@ class Steps:
                 take_edits(state, self.folder)
                 _original.take_new_rows(state, self.folder)
                 state.withdraw_deleted_rows(before)
+                _classes.note_new_classes(state)
                 work(state)
             except ValueError:
                 if self.store.has_changed():  # its files may have been ahead of this state
@@ -41,23 +47,24 @@ class Steps:
             if self.store.write(state):
                 if vectors[1]:
                     self.store.add_vectors(*vectors)
+                self._follow_changes(state)
                 self.state, self._n_changes = state, len(state.facts["changes"])
                 return
 
-    def export(self, orders: list[Order]) -> list[Path]:
+    def export(self, orders: list[Order], labeled: pd.DataFrame | None = None) -> list[Path]:
         """Write the files under the store's lock, and return those that hold these orders."""
         state, folder = self.state, self.folder
         with self.store.transaction(writing=True) as db:
-            paths = _exports.files_of(state, folder, orders)
+            paths = _batches.files_of(state, folder, orders)
             ties = [
                 o for o in state.out() if o.labeler == OWNER and not state.answers.verdict(o.id)
             ]
-            if names := ", ".join(path.name for path in _exports.files_of(state, folder, ties)):
+            if names := ", ".join(path.name for path in _batches.files_of(state, folder, ties)):
                 state.notes.append(f"{len(ties)} ties wait for you in {names}.")
             if self.store.has_changed() and (latest := self.store.read()):
                 state, latest.settings = latest, state.settings
                 state.apply_answers()
-            _exports.write_exports(state, folder)
+            _exports.write_exports(state, folder, labeled)
             replace_table(db, "files", list(state.seen.items()))
         return paths
 
@@ -69,9 +76,11 @@ class Steps:
         if best and best[0] != store.path and (copy := Store(best[0]).read()):
             copy.seen = (state.seen if state else {}) | copy.seen
             state, vectors = copy, Store(best[0]).vectors()
-        if state and self._n_changes is not None:
-            for change in state.facts["changes"][self._n_changes :]:
-                self.settings = self.settings | change
+        former = state.former if state else older.former_names(folder)
+        if state:
+            self._follow_changes(state)
+        if former and self._n_changes is None:
+            self.settings = self.settings | _classes.by_todays_names(self.settings, former)
         now = _settings.storable(self.settings)
         stored = state.facts["settings"] if state else now
 
@@ -80,6 +89,7 @@ class Steps:
             is_old = older.has_files(folder) or has_first_batch
             state = State.empty(SimpleNamespace(**self.settings), is_old)
             state.facts |= {"settings": now, "suffix": folder.original.suffix}
+            state.facts["former"] = [*former.items()]
             if is_old:
                 vectors = older.import_folder(state, folder)
             else:
@@ -90,10 +100,15 @@ class Steps:
             state.settings = SimpleNamespace(**self.settings)
             state.apply_answers()
         if self._n_changes is None and now != stored:
-            changed = (f"{n}={now[n]!r} (was {stored[n]!r})" for n in now if now[n] != stored[n])
-            state.notes.append(f"Changed settings: {', '.join(changed)}.")
+            if changed := _settings.differences(now, stored):
+                state.notes.append(f"Changed settings: {', '.join(changed)}.")
             state.facts["settings"] = now
         return state, vectors
+
+    def _follow_changes(self, state: State) -> None:
+        if self._n_changes is not None:
+            for change in state.facts["changes"][self._n_changes :]:
+                self.settings = self.settings | change
 
     def _is_outdated_draft(self, state: State, now: dict[str, Any]) -> bool:
         """Until something goes out or comes in, it follows its settings and its original."""

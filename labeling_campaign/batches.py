@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from labeling_campaign.exchange._exports import as_batch
+from labeling_campaign.exchange._batches import as_batch
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from labeling_campaign import _settings
 from labeling_campaign._steps import Steps
@@ -19,9 +20,12 @@ from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows, strategy_for
 from labeling_campaign.report import _scoring
-from labeling_campaign.report._report import Report, make_report
+from labeling_campaign.report._parts import Report
+from labeling_campaign.report._report import make_report
+from labeling_campaign.store import _classes
 from labeling_campaign.store._copies import fullest
 from labeling_campaign.store._state import Order, State
+from labeling_campaign.table._columns import require
 from labeling_campaign.table._labels import as_list
 from utils import strategies
 from utils._shared import OWNER, as_text, key, warn
@@ -41,8 +45,12 @@ class Campaign:
         The original table. Once there is a store beside it, it may be missing.
     target, id_column : str
         Added if the table lacks them.
-    classes : list
-        All possible labels. Besides these, a labeler may answer ``skip``.
+    classes : list or dict
+        All possible labels, or a dict from each to its description. A labeler may also ``skip``.
+    instructions : str, optional
+        What labelers should know. Every batch shows them, with the classes' descriptions.
+    pages : bool
+        Whether each batch is also an HTML file, in which to label without a spreadsheet.
     budget, cost : float
         The money in all, and the price of one answer.
     batch_size : int
@@ -84,7 +92,9 @@ class Campaign:
         *,
         target: str,
         budget: float,
-        classes: Sequence[Any] = (),
+        classes: Sequence[Any] | Mapping[Any, str] = (),
+        instructions: str | None = None,
+        pages: bool = False,
         id_column: str = "id",
         cost: float = 1,
         batch_size: int = 50,
@@ -128,15 +138,14 @@ class Campaign:
             raise FileNotFoundError(f"Found no {folder.path('store')}. Campaign(...) makes one.")
         facts = best[1].facts
         stored = facts["settings"]
-        if code := [n for n in stored if stored[n] == _settings.PASS_AGAIN and n not in changes]:
-            raise ValueError(f"Pass {'= and '.join(code)}= again, or None for the default.")
         original = folder.original.with_suffix(facts["suffix"]) if named else path
         if "labelers" in changes and len(as_list(changes["labelers"])) < 2:
             changes.setdefault("overlap", 0)
-        campaign = cls(original, **stored | changes)
+        campaign = cls(original, **_settings.reopened(stored, changes))
         now = _settings.storable(campaign._steps.settings)
-        names = (n for n in now if n in changes and _settings.PASS_AGAIN not in (now[n], stored[n]))
-        if news := {name: now[name] for name in names}:
+        names = [*changes, *["descriptions"] * ("classes" in changes)]
+        code = {n for n in now if _settings.PASS_AGAIN in (now[n], stored.get(n))}
+        if news := {name: now[name] for name in now if name in names and name not in code}:
             campaign._steps.run(lambda state: state.facts["changes"].append(news))
         return campaign
 
@@ -152,12 +161,16 @@ class Campaign:
 
     @property
     def answers(self) -> pd.DataFrame:
-        """A row for each answer ever taken: ``id``, ``label``, ``labeler`` and ``batch``."""
+        """A row for each answer ever taken: ``id``, ``label``, ``labeler`` and ``batch``.
+
+        After `rename`, ``answered_as`` has the name that was given. After `ask_again`,
+        ``superseded`` marks the answers that no longer count.
+        """
         state = self._steps.state
         rows, answers, spelled = state.rows, _exports.answers_table(state), state.spellings()
         ids = {i: cells.get(rows.id_column, i) for i, cells in state.deleted.items()}
         ids |= zip(rows.ids, rows.table[rows.id_column].tolist(), strict=True)
-        return answers.assign(
+        return answers.drop(columns="replaces", errors="ignore").assign(
             id=[ids.get(row_id, row_id) for row_id in answers["id"]],
             label=[spelled[key(label)] for label in answers["label"]],
         )
@@ -170,7 +183,8 @@ class Campaign:
     @property
     def files(self) -> list[Path]:
         """The files besides the labelers' batches. The first is the store: never lose that one."""
-        folder, kinds = self._steps.folder, ("store", "campaign", "answers", "sent", "ranked")
+        folder = self._steps.folder
+        kinds = "store", "campaign", "answers", "sent", "ranked", "labeled"
         ties = [file.path for file in folder.batches("ties")]
         return [path for path in map(folder.path, kinds) if path.exists()] + ties
 
@@ -179,7 +193,8 @@ class Campaign:
 
         A batch is back once `collect` has taken any answer from it. Its other rows keep their share
         of the budget, and their file is out again when there is no money for a new one.
-        ``search`` replaces the campaign's own for one round.
+        ``search`` replaces the campaign's own for one round. With ``pages``, each file has an HTML
+        file of the same name beside it.
         """
         return self._act(partial(self._deal, search), _sending.to_hand_out)
 
@@ -209,13 +224,37 @@ class Campaign:
         def work(state: State) -> None:
             if as_text(row_id) not in state.rows.ids:
                 raise ValueError(f"The table has no id {row_id}.")
-            if key(label) not in state.rows.known:
-                raise ValueError(f"{label!r} is not among {list(state.rows.known.values())}.")
-            if state.answers.verdict(as_text(row_id)) != key(label):
-                state.add_answer(as_text(row_id), state.rows.known[key(label)], OWNER)
+            if state.answers.verdict(as_text(row_id)) != key(
+                meant := state.rows.class_named(label)
+            ):
+                state.add_answer(as_text(row_id), meant, OWNER)
                 state.apply_answers()
 
         self._act(work)
+
+    def rename(self, names: Mapping[Any, Any]) -> None:
+        """Give classes new names, as in ``{"svn": "tools", "git": "tools"}``, which merges two.
+
+        A former name is still understood in a batch, a table and ``classes``. To undo a merge,
+        give a former name to itself: ``{"git": "git"}``.
+        """
+        self._act(lambda state: _classes.rename(state, names))
+
+    def ask_again(self, ids: Iterable[Any]) -> None:
+        """Buy a new answer for each of these rows, at the usual price, in the next round.
+
+        The new answer replaces the row's earlier ones, unless it is ``skip``. In a team, the row
+        goes to a labeler who has not seen it, if there is one.
+
+        Raises
+        ------
+        ValueError
+            If an id is unknown, or the budget cannot pay for them all. Then nothing is ordered.
+        """
+        if isinstance(ids, pd.DataFrame):
+            ids = ids[require(ids, self._steps.state.rows.id_column)]
+        texts = [as_text(row_id) for row_id in (ids if is_list_like(ids) else [ids])]
+        self._act(lambda state: _sending.ask_again(state, texts))
 
     def score(self) -> pd.DataFrame:
         """The `audit_score` of the labels so far."""
@@ -227,25 +266,41 @@ class Campaign:
         write_file(ranked, self._steps.folder.path("ranked"))
         return ranked
 
-    def model(self) -> Any:
-        """The `final_model` of the labels so far: a scikit-learn estimator for raw tables."""
-        return self._current().estimator()
+    def export(self) -> pd.DataFrame:
+        """Every row with a label, its ``source`` and its ``probability``, also as the labeled file.
+
+        The source is ``"people"`` or ``"model"``. The probability is the model's for that label.
+        """
+        labeled = _scoring.every_label(self._current())
+        self._steps.export([], labeled)
+        return labeled
+
+    def model(self, *, needs_guesses: bool = True) -> Any:
+        """The `final_model` of the labels so far: a scikit-learn estimator for raw tables.
+
+        With ``guess``, it expects that column in new rows too, unless ``needs_guesses`` is false.
+        """
+        learner = self._current()
+        return (learner if needs_guesses else learner.without_guesses).estimator()
 
     def report(self, *, precision: float = 0.95) -> Report:
-        """Print where the campaign stands, and plot the audit's score by round.
+        """Show where the campaign stands, and plot the audit's score by round.
 
-        ``precision`` is the share of automatic decisions that must be right.
+        ``precision`` is the share of automatic decisions that must be right. A notebook shows
+        tables, and elsewhere the report is printed.
         """
         if not 0 < precision < 1:
             raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
         learner, state = self._current(), self._steps.state
-        report = make_report(learner, state.answers, _money(state), state.settings.cost, precision)
-        print(report)
+        report = make_report(learner, state, _money(state), precision)
+        report._show()
         return report
 
     def _check(self, state: State) -> None:
         """A wrong setting shows before anything is written."""
         state.rows.refuse_other_classes()
+        if state.settings.pages and len(state.rows.known) < 2:
+            raise ValueError("A page offers the classes to choose from, so pages needs classes=.")
         learner = self._learner(state)
         strategy_for(learner, state.settings.strategy)
         learner.features.warn_of_free_text()

@@ -48,7 +48,8 @@ def audit_score(
         A row for ``accuracy`` and, with a positive class, for ``average_precision`` and
         ``roc_auc``. The columns are the ``estimate``, the ``low`` and ``high`` ends of its 95%
         interval, and the ``baseline`` of the commonest label or of a random order. With
-        ``guess``, the row ``accuracy_of_guesses`` scores that column.
+        ``guess``, the row ``accuracy_of_guesses`` scores that column, and
+        ``accuracy_without_guesses`` the `final_model` that does not need it.
 
     Raises
     ------
@@ -122,6 +123,7 @@ def final_model(
     text: Iterable[str] | None = None,
     embed: Callable[[list[str]], Any] | str | None = None,
     guess: str | None = None,
+    needs_guesses: bool = True,
     seed: int = 0,
     verbose: bool = True,
 ) -> Any:
@@ -134,6 +136,8 @@ def final_model(
     ----------
     table, target, id_column, drop, classes, model, text, embed, guess, seed, verbose
         As for `next_batch`.
+    needs_guesses : bool
+        If false, the model learns from the corrected guesses, and new rows need no such column.
 
     Raises
     ------
@@ -150,4 +154,5 @@ def final_model(
     rows = understand(table, target, id_column, classes, text=text)
     features = Features(rows, drop=drop, embed=embed, guess=guess, model=model, verbose=verbose)
     features.warn_of_free_text()
-    return Learner(rows, features, positive=None, model=model, seed=seed).estimator()
+    learner = Learner(rows, features, positive=None, model=model, seed=seed)
+    return (learner if needs_guesses else learner.without_guesses).estimator()

@@ -30,7 +30,8 @@ def agreement(answers: pd.DataFrame, *, classes: Iterable[Any] = ()) -> float:
     answers : DataFrame
         A row an answer, with the columns ``id`` and ``label``. They are read as in a campaign:
         case, spacing and type do not count, and an empty label or ``skip`` is no answer. With a
-        column ``labeler``, each labeler's last answer counts, and the ``owner`` is left out.
+        column ``labeler``, each labeler's last answer counts, and the ``owner`` is left out. So is
+        an answer that a campaign has marked as ``superseded``.
     classes : list, optional
         If it lists ``skip``, that is a label like any other.
 
@@ -181,6 +182,8 @@ def _votes(answers: pd.DataFrame, classes: Iterable[Any]) -> dict[str, dict[Any,
     check_usable_as_index(set(ids), "id")
     check_usable_as_index(texts, "label")
     labelers = texts_of(answers["labeler"]) if "labeler" in answers else np.arange(len(ids))
+    if "superseded" in answers:
+        keys = np.where([key(mark) == "1" for mark in answers["superseded"]], "", keys)
     said = defaultdict(list)
     for row in np.flatnonzero(keys != ""):
         said[ids[row]].append((labelers[row], keys[row]))

@@ -2,7 +2,7 @@
 (() => {
   const root = document.getElementById("labeler");
   const part = (name) => root.querySelector(`[data-part="${name}"]`);
-  const KEY = `labeler:${SENTENCES.map(({ id }) => id)}`;
+  const memory = Answering.memory("sessionStorage", `labeler:${SENTENCES.map(({ id }) => id)}`);
   const SIGNS = { "-1": ["negative", "−"], 0: ["neutral", "0"], 1: ["positive", "+"] };
 
   // An answer is true for "negative". The code is drawn when the results are shown, and ends the labeling.
@@ -71,16 +71,12 @@
 
   function change(changes) {
     state = { ...state, ...changes };
-    try {
-      sessionStorage.setItem(KEY, JSON.stringify(state));
-    } catch {} // Where storage is blocked, the page works but forgets.
+    memory.write(state);
     draw();
   }
 
   function restore() {
-    try {
-      state = JSON.parse(sessionStorage.getItem(KEY)) ?? state;
-    } catch {}
+    state = memory.read() ?? state;
     draw();
   }
 
@@ -104,8 +100,7 @@
 
   function save() {
     const rows = SENTENCES.map(({ id }, i) => `${id},${word(state.answers[i])},${state.code}\r\n`);
-    const href = `data:text/csv,${encodeURIComponent(`id,label,labeler\r\n${rows.join("")}`)}`;
-    Object.assign(document.createElement("a"), { href, download: `be-the-labeler-${state.code}.csv` }).click();
+    Answering.download(`be-the-labeler-${state.code}.csv`, "text/csv", `id,label,labeler\r\n${rows.join("")}`);
   }
 
   function again() {
@@ -115,16 +110,8 @@
   }
 
   const actions = { yes: () => answer(true), no: () => answer(false), undo, reveal, save, again };
-  for (const [name, action] of Object.entries(actions)) {
-    // The second half of a double click would answer a sentence that nobody has read.
-    part(name).addEventListener("click", (event) => (event.pointerType === "mouse" && event.detail > 1) || action());
-  }
-  document.addEventListener("keydown", (event) => {
-    const elsewhere = !root.contains(event.target) && !event.target.contains(root);
-    if (elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.repeat && event.key === "Enter") event.preventDefault(); // or it would click again and again
-    if (!event.repeat && ["1", "2"].includes(event.key)) answer(event.key === "1");
-  });
+  for (const [name, action] of Object.entries(actions)) Answering.onClick(part(name), action);
+  Answering.onKey(root, ({ key }) => ["1", "2"].includes(key) && answer(key === "1"));
   addEventListener("pageshow", restore); // Back may bring a page that is older than the answers
   part("coins").append(...SENTENCES.map(() => document.createElement("i")));
   restore();

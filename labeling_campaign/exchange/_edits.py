@@ -15,7 +15,7 @@ from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.files._xlsx import SHEETS
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, find, require, rounds_of, stacked
-from labeling_campaign.table._rows import Rows, understand
+from labeling_campaign.table._rows import Rows
 from utils._shared import OWNER, as_column, listed, warn
 
 
@@ -48,7 +48,7 @@ def _take(state: State, table: pd.DataFrame, path: Path, is_edit: bool, is_first
     for name in (ours.id_column, *ours.text, *own.drop, *filter(None, [own.guess])):
         if find(ours.table, name):
             require(table, name)
-    theirs = understand(table, ours.target, ours.id_column, ours.named, strict=True)
+    theirs = ours.read_like(table)
     positions = locate(ours, table[theirs.id_column])
     if why := why_ids_do_not_fit(theirs, positions, state):
         raise ValueError(why)

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from labeling_campaign.files._tables import LIMIT_MB
-from utils._shared import warn
+from utils._shared import OWNER, warn
 
 _BEFORE_COPY = r"(?:(?:copy of|c[oó]pia d[ei]|copie de|kopie v[oa]n)[ _])*"
 _AFTER_COPY = r"(?:[ _-]*(?:\(\d+\)|\d\d?|copy|c[oó]pia|[ck]opie))*"
@@ -32,10 +33,23 @@ class Folder:
         self.original, self._stem = original, re.escape(folded(original.stem))
 
     def path(self, kind: str) -> Path:
-        """Where a file is written. Only the two large tables follow the original's format."""
-        is_csv = kind in ("campaign", "ranked") and self.original.suffix.lower() != ".xlsx"
+        """Where a file is written. Only the large tables follow the original's format."""
+        is_large = kind in ("campaign", "ranked", "labeled")
+        is_csv = is_large and self.original.suffix.lower() != ".xlsx"
         suffix = _SUFFIXES.get(kind, ".csv" if is_csv else ".xlsx")
         return self.original.with_name(f"{self.original.stem}-{kind}{suffix}")
+
+    def batch_path(self, number: int, labeler: str) -> Path:
+        name = f"ties-{number:02}" if labeler == OWNER else f"batch-{number:02}-{labeler}"
+        return self.path(name.removesuffix("-"))
+
+    def saved_by_pages(self) -> list[Path]:
+        return [path for path in self._files() if _is_saved_by_a_page(path)]
+
+    def is_of_a_neighbor(self, campaign: str) -> bool:
+        """Whether another campaign in this folder has that name."""
+        stores = {folded(path.stem) for path in self._files([".sqlite"])}
+        return folded(f"{campaign}-store") in stores - {folded(self.path("store").stem)}
 
     def copies(self, kind: str) -> list[Path]:
         pattern = f"{_BEFORE_COPY}{self._stem}-{kind}{_AFTER_COPY}"
@@ -50,11 +64,13 @@ class Folder:
         found = [
             BatchFile(p, int(m[2]), m[3]) for p, m in matches.items() if m and m[1] not in others
         ]
+        found = [file for file in found if not _is_saved_by_a_page(file.path)]
         return sorted(found, key=lambda file: file.number)
 
     def warn_of_unread_files(self) -> None:
         read = {self.original, *(file.path for k in ("batch", "ties") for file in self.batches(k))}
         read |= {path for kind in ("campaign", "answers", "sent") for path in self.copies(kind)}
+        read |= {*self.saved_by_pages(), *self._files([".html"])}
         ours = rf"{_BEFORE_COPY}{self._stem}({_GAP}(campaign|answers|batch|ties).*|( ?\(\d+\))+)"
         others = self._neighbors()
         for path in self._files():
@@ -87,6 +103,13 @@ class Folder:
             p for p in paths if p.is_file() and (not suffixes or p.suffix.lower() in suffixes)
         )
         return sorted(wanted, key=lambda path: (len(path.stem), path.stem, path.suffix != ".xlsx"))
+
+
+def _is_saved_by_a_page(path: Path) -> bool:
+    """Browsers and mail programs rename such a file at will, so only its start can tell."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.match(rb'\W*"labeling_page":', file.read(100).replace(b"\0", b"")))
+    return False
 
 
 def folded(name: str) -> str:

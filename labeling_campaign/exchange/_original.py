@@ -10,7 +10,7 @@ from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.files._xlsx import SHEETS
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, find, rounds_of, stacked
-from labeling_campaign.table._rows import Rows, understand
+from labeling_campaign.table._rows import Rows
 from labeling_campaign.table._starting import started
 from labeling_campaign.table._texts import Copies
 from utils._shared import OWNER, listed, warn
@@ -27,7 +27,7 @@ def started_original(state: State, folder: Folder) -> Rows:
         raise FileNotFoundError(f"Found neither {folder.original} nor a campaign file beside it.")
     table = read_original(state, folder)
     with naming(folder.original):
-        return started(table, state.settings)
+        return started(table, state.settings, state.former)
 
 
 def read_original(state: State, folder: Folder) -> pd.DataFrame:
@@ -57,7 +57,7 @@ def take_new_rows(state: State, folder: Folder) -> None:
         return warn(f"This is the campaign on {first.name}, so {folder.original.name} is not read.")
     ours, table = state.rows, read_original(state, folder)
     with naming(folder.original):
-        theirs = understand(table, ours.target, ours.id_column, ours.named, strict=True)
+        theirs = ours.read_like(table)
     ids, why = _ids_by_content(theirs, state) if theirs.ids is None else _own_ids(theirs, state)
     if why:
         del state.seen["original"]  # so that the warning stays until the file is fixed

@@ -10,9 +10,9 @@ import pandas as pd
 
 from labeling_campaign.exchange._misplaced import misplaced_rows
 from labeling_campaign.table import _labels
-from labeling_campaign.table._columns import require, stand_in_ids
+from labeling_campaign.table._columns import COMMENT, find, require, stand_in_ids
 from labeling_campaign.table._rows import Rows
-from utils._shared import listed, texts_of
+from utils._shared import listed, plain_name, texts_of
 
 _TRAILING_ZEROS = re.compile(r"^(-?\d+)(?:[.,]0+|(\.\d+?)0+)$")
 _STAND_IN = re.compile(r"r(\d+)-[0-9a-f]{8}")
@@ -25,8 +25,10 @@ class Returned:
     ids: np.ndarray  # as text
     positions: np.ndarray  # in the table, or -1
     keys: np.ndarray
+    given: np.ndarray  # as they were typed
     spelled: dict[str, Any]
     problems: list[str]
+    comments: list[tuple[str, str]]  # id and text, also of rows without an answer
 
     def accept(self, replaced: Any, may_correct: bool, option: str, refusal: str) -> None:
         """Accept all the answers or none: a ValueError names every fault.
@@ -59,7 +61,8 @@ def understand_batch(
 ) -> Returned:
     """``deleted`` are ids that the table no longer has, and ``also`` answers that are no class."""
     id_cells = batch[require(batch, id_column or "id", "batch")]
-    answers = _labels.restored(batch[require(batch, rows.target, "batch")], rows.known)
+    given = batch[require(batch, rows.target, "batch")]
+    answers = _labels.restored(given, rows.known, rows.former)
     ids, keys, positions = texts_of(id_cells), _labels.keys_of(answers), locate(rows, id_cells)
     known = _labels.spellings(also) | rows.known
     spelled, filled = _labels.spellings(answers.tolist()) | known, keys != ""
@@ -95,9 +98,19 @@ def understand_batch(
         ids=ids[filled],
         positions=positions[filled],
         keys=keys[filled],
+        given=texts_of(given)[filled],
         spelled=spelled,
         problems=problems,
+        comments=_comments(batch, rows, ids, given.name),
     )
+
+
+def _comments(batch: pd.DataFrame, rows: Rows, ids: np.ndarray, answer: Any) -> list[tuple]:
+    """What stands in a column that is not the table's: to the right of the answers, or so named."""
+    right = batch.columns[batch.columns.get_loc(answer) + 1 :]
+    named = [name for name in batch if name in right or COMMENT in plain_name(name)]
+    columns = [texts_of(batch[name]) for name in named if find(rows.table, name) is None]
+    return [pair for texts in columns for pair in zip(ids, texts, strict=True) if pair[1]]
 
 
 def locate(rows: Rows, id_cells: pd.Series) -> np.ndarray:

@@ -29,6 +29,7 @@ from utils._shared import as_column, as_text, plain_name, warn
 #: The key in ``DataFrame.attrs`` under which a table carries {column: its drop-down's choices}.
 CHOICES = "choices"
 SHEETS = "sheets"  # likewise, the sheet that a table was read from, and then any others
+GUIDELINES = "how to label"  # likewise, the rows of a second sheet with this title
 _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 LONGEST_TEXT, _WIDEST_COLUMN = 32_767, 60
 _TOO_LONG = re.compile(rf"\A.{{{LONGEST_TEXT + 1}}}", re.DOTALL)
@@ -78,6 +79,7 @@ def _titles(book: Any, needs: Any, usual: str) -> tuple[list[str], int]:
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         top = [[*filter(None, map(as_text, row))] for row in islice(_rows(sheet), 50)]
         has_all = any({*map(plain_name, needs)} <= {*map(plain_name, row)} for row in [[], *top])
+        has_all &= sheet.title != GUIDELINES
         fit[sheet.title] = has_all, sheet.title == usual, min(2, max(map(len, top), default=0))
     if not fit:
         raise ValueError("The workbook has no visible sheet.")
@@ -115,13 +117,14 @@ def write(table: pd.DataFrame, path: Path) -> None:
     columns = [[str(name), *cells.tolist()] for name, cells in table.items()]
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("table")
-    sheet.freeze_panes = "A2"
+    sheet.freeze_panes, choices = "A2", table.attrs.get(CHOICES, {})
     for number, column in enumerate(columns, 1):
-        width = max(len(str(cell)) for cell in column[:1000]) + 3
+        width = max(len(str(c)) for c in [*column[:1000], *choices.get(column[0], ())]) + 3
         sheet.column_dimensions[get_column_letter(number)].width = np.clip(
             width, 10, _WIDEST_COLUMN
         )
-    choices = table.attrs.get(CHOICES, {})
+    if guidelines := table.attrs.get(GUIDELINES):
+        _add_guidelines(book.create_sheet(GUIDELINES), guidelines)
     for name, labels in choices.items():
         if name in table.columns and labels and len(table):
             _add_drop_down(book, table.columns.get_loc(name) + 1, len(table), labels)
@@ -163,6 +166,15 @@ def _as_xml(values: list[Any], letter: str, style: Callable, takes_answer: bool)
     for n, value in enumerate(values, 2):
         xml = rest(value if pd.api.types.is_scalar(value) else str(value))
         yield xml and f'<c r="{letter}{n}" {xml}</c>'
+
+
+def _add_guidelines(sheet: Any, rows: list[list[Any]]) -> None:
+    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 30, 90
+    for row in rows:
+        cells = [_cell(sheet, _storable(as_text(text))) for text in row]
+        for number, cell in enumerate(cells):
+            cell.alignment, cell.font = _WRAPPED, Font(bold=number == 0)
+        sheet.append(cells)
 
 
 def _add_drop_down(book: Any, column: int, n_rows: int, labels: list[Any]) -> None:

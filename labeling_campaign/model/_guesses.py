@@ -16,11 +16,14 @@ _FLOOR = 0.001  # so that a guess can name a class that no label has shown yet
 _BOOSTS = np.exp(np.arange(10, -0.5, -0.5))
 
 
-def guess_keys(column: pd.Series, known: dict[str, Any], is_training: bool = False) -> np.ndarray:
+def guess_keys(
+    column: pd.Series, known: dict[str, Any], former: Any, is_training: bool = False
+) -> np.ndarray:
     """The key of each row's guess, or nothing where it names no class. "Label: A." names A."""
-    replies = _labels.keys_of(_labels.restored(column, known))
-    bare = {r: r if r in known else key(r.rpartition(":")[2].strip(_AROUND)) for r in {*replies}}
-    keys = np.array([bare[r] if bare[r] in known else "" for r in replies], dtype=object)
+    replies = _labels.keys_of(_labels.restored(column, known, former))
+    bare = {r: r if r in known else r.rpartition(":")[2].strip(_AROUND) for r in {*replies}}
+    named = dict(zip(bare, map(key, _labels.meant(bare.values(), known, former)), strict=True))
+    keys = np.array([named[r] if named[r] in known else "" for r in replies], dtype=object)
     if len(known) > 1 and is_training and not any(keys):
         raise ValueError(
             f"Column {column.name!r} must name a class in each row, but has "
@@ -50,8 +53,13 @@ class WithGuesses(ClassifierMixin, BaseEstimator):
     The probability of each row's guessed class is multiplied by ``boost``.
     """
 
-    def __init__(self, pipeline: Any, column: Any, known: dict[str, Any], boost: float) -> None:
+    former: Any = ()  # for saved models that are older than this setting
+
+    def __init__(
+        self, pipeline: Any, column: Any, known: dict[str, Any], boost: float, former: Any = ()
+    ) -> None:
         self.pipeline, self.column, self.known, self.boost = pipeline, column, known, boost
+        self.former = former
 
     @property
     def classes_(self) -> np.ndarray:
@@ -73,8 +81,11 @@ class WithGuesses(ClassifierMixin, BaseEstimator):
         if self.column is None:
             return p
         name = find(table, self.column) if isinstance(table, pd.DataFrame) else None
-        if name is None or not any(guesses := guess_keys(table[name], self.known)):
-            warn(f"These rows have no guesses in {self.column!r}, and the model leans on them.")
+        if name is None or not any(guesses := guess_keys(table[name], self.known, self.former)):
+            warn(
+                f"These rows have no guesses in {self.column!r}, and the model leans on them. "
+                "For a model that does not, pass needs_guesses=False when you make it."
+            )
             return p
         return boosted(p, guesses[:, None] == keys, self.boost)
 

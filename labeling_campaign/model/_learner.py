@@ -17,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, normalize
 
 from labeling_campaign.model import _guesses
 from labeling_campaign.model._features import Features
-from labeling_campaign.model._recipe import TextModel, best_sharpness, with_own_guesses
+from labeling_campaign.model._recipe import TextModel, best_sharpness, taught, with_own_guesses
 from labeling_campaign.table import _labels
 from labeling_campaign.table._rows import Rows
 from utils import TooFewLabels, models
@@ -52,11 +52,12 @@ class Learner:
         self.given_model = models.smooth_forest() if model is None else model
         self.guesses: Any = None  # the key of each row's guess
         if features.guess is not None:
-            self.guesses = _guesses.guess_keys(rows.table[features.guess], rows.known, True)
+            column = rows.table[features.guess]
+            self.guesses = _guesses.guess_keys(column, rows.known, rows.former, True)
 
-    def as_of(self, is_known: np.ndarray) -> "Learner":
-        """With only these rows' labels to learn from, and without a slow last fit."""
-        rows = replace(self.rows, keys=np.where(is_known | self.rows.audit, self.rows.keys, ""))
+    def as_of(self, keys: np.ndarray) -> "Learner":
+        """With these labels to learn from, today's audit, and no slow last fit."""
+        rows = replace(self.rows, keys=np.where(self.rows.audit, self.rows.keys, keys))
         model, positive = self.model, self.positive
         return Learner(rows, self.features, positive=positive, model=model, seed=self.seed)
 
@@ -85,12 +86,36 @@ class Learner:
         """The model that is scored, and handed over at the end."""
         if not self.is_recipe:
             return self.chooser
-        others = self.features.copies.one_each(besides=self.rows.labeled | self.rows.audit)
-        others = np.random.default_rng(self.seed).permutation(np.flatnonzero(others))[:5000]
         model = copy(self.chooser).set_params(sharpness=self.chooser.sharpness * self._power)
-        if len(others) < 100:
+        if len(self._unlabeled) < 100:
             return model
-        return with_own_guesses(model, *self._training, self.features.of(others))
+        return with_own_guesses(model, *self._training, self.features.of(self._unlabeled))
+
+    @lazy
+    def without_guesses(self) -> "Learner":
+        """The same kind of model, taught by the labels and by the corrected guesses."""
+        if self.guesses is None:
+            return self
+        student, (X, y), others = copy(self), self._training, self._unlabeled
+        p, classes = self.probabilities(others), self.rows.labels(self.class_keys)
+        if self.is_recipe and len(others) >= 100:
+            teacher = pd.DataFrame(p, columns=classes)[self.fitted.classes_].to_numpy()
+            student.fitted = taught(self.chooser, X, y, self.features.of(others), teacher)
+        elif len(others) and not self.is_recipe:
+            X = self.features.of(np.r_[np.flatnonzero(self.rows.training), others])
+            y, model = np.r_[y, classes[p.argmax(axis=1)]], seeded(self.model, self.seed)
+            student.fitted = fit(model, X, np.arange(len(y)), y, learns_from_unlabeled_rows(model))
+        else:
+            student.fitted = self.fitted
+        student.guesses = None
+        student.class_keys = _labels.keys_of(pd.Series(student.fitted.classes_))
+        return student
+
+    @lazy
+    def _unlabeled(self) -> np.ndarray:
+        """Up to 5,000 rows outside the audit, for a last fit."""
+        others = self.features.copies.one_each(besides=self.rows.labeled | self.rows.audit)
+        return np.random.default_rng(self.seed).permutation(np.flatnonzero(others))[:5000]
 
     @lazy
     def _training(self) -> tuple[Any, np.ndarray]:
@@ -174,8 +199,9 @@ class Learner:
         known = {key: self.rows.known[key] for key in self.class_keys}
         if self.guesses is None and fitted.classes_.tolist() == list(known.values()):
             return pipeline
-        boost = 1 if self.guesses is None else self._boost
-        return _guesses.WithGuesses(pipeline, features.guess, known, boost)
+        if self.guesses is None:
+            return _guesses.WithGuesses(pipeline, None, known, 1)
+        return _guesses.WithGuesses(pipeline, features.guess, known, self._boost, self.rows.former)
 
 
 @contextmanager

@@ -95,17 +95,35 @@ class TextModel(ClassifierMixin, BaseEstimator):
 def with_own_guesses(model: TextModel, X: Any, y: np.ndarray, X_others: Any) -> TextModel:
     """The last step: fit again with guessed rows too, each trusted by its margin."""
     n_spare = X_others.shape[0] // 6
-    spare, guessed = X_others[:n_spare], X_others[n_spare:][: max(1, _MOST_ROWS - 1 - len(y))]
-    scores = model.scores(guessed)
-    trust = np.clip(np.diff(np.sort(scores)[:, -2:])[:, 0] / 2, 0.001, 0.3)
-    X, labels = sparse.vstack([X, guessed]), np.r_[y, model.classes_[scores.argmax(axis=1)]]
-    last = clone(model).fit(X, labels, np.r_[np.ones(len(y)), trust])
+    spare, guessed = X_others[:n_spare], X_others[n_spare:]
+    last = _with_guesses(model, X, y, guessed, model.scores(guessed), most=0.3)
     # Agreeing with itself is no evidence: on other rows, it may be only as sure as before.
-    sureness, scores = model.predict_proba(spare).max(axis=1).mean(), last.scores(spare)
-    found = _least(
-        lambda factor: abs(softmax(factor * scores, axis=1).max(axis=1).mean() - sureness)
-    )
-    return last.set_params(sharpness=found.x)
+    sureness = model.predict_proba(spare).max(axis=1).mean()
+    return last.set_params(sharpness=_sharpness_for(sureness, last.scores(spare)))
+
+
+def taught(model: TextModel, X: Any, y: np.ndarray, X_others: Any, p: np.ndarray) -> TextModel:
+    """Fit again with a teacher's guesses, whose probabilities for the other rows are ``p``."""
+    n_spare = len(p) // 6
+    trial = _with_guesses(model, X, y, X_others[n_spare:], p[n_spare:], most=0.5)
+    scores = trial.scores(X_others[:n_spare])
+    # On new rows, it may be as sure as the teacher expects it to be right.
+    sharpness = _sharpness_for(p[np.arange(n_spare), scores.argmax(axis=1)].mean(), scores)
+    return _with_guesses(model, X, y, X_others, p, most=0.5).set_params(sharpness=sharpness)
+
+
+def _with_guesses(
+    model: TextModel, X: Any, y: np.ndarray, guessed: Any, scores: np.ndarray, most: float
+) -> TextModel:
+    room = max(1, _MOST_ROWS - 1 - len(y))
+    guessed, scores = guessed[:room], scores[:room]
+    trust = np.clip(np.diff(np.sort(scores)[:, -2:])[:, 0] / 2, 0.001, most)
+    X, labels = sparse.vstack([X, guessed]), np.r_[y, model.classes_[scores.argmax(axis=1)]]
+    return clone(model).fit(X, labels, np.r_[np.ones(len(y)), trust])
+
+
+def _sharpness_for(sureness: float, scores: np.ndarray) -> float:
+    return _least(lambda by: abs(softmax(by * scores, axis=1).max(axis=1).mean() - sureness)).x
 
 
 def best_sharpness(scores: np.ndarray, is_label: np.ndarray) -> Any:

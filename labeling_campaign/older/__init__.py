@@ -4,5 +4,6 @@ It runs once, and writes nothing. Only here are the answers and sent files read.
 """
 
 from labeling_campaign.older._importing import has_files, import_folder
+from labeling_campaign.older._ledgers import former_names
 
-__all__ = ["has_files", "import_folder"]
+__all__ = ["former_names", "has_files", "import_folder"]

@@ -17,7 +17,7 @@ from labeling_campaign.files._xlsx import SHEETS
 from labeling_campaign.older._ledgers import read_ledger, read_vectors
 from labeling_campaign.store._answers import Answer
 from labeling_campaign.store._state import Order, State
-from labeling_campaign.table._columns import AUDIT, find, require, rounds_of
+from labeling_campaign.table._columns import AUDIT, COMMENT, find, require, rounds_of
 from labeling_campaign.table._rows import Rows
 from labeling_campaign.table._starting import started
 from utils._shared import OWNER, key, listed, texts_of, warn
@@ -38,10 +38,10 @@ def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.nda
     state.set_cells(rows.table)
 
     sent, answers = read_ledger(folder, "sent"), read_ledger(folder, "answers")
-    state.orders = list(dict.fromkeys(Order(*entry[:3]) for entry in sent))
-    state.cancel([Order(*entry[:3]) for entry in sent if key(entry[4]) == "1"])
-    for step, entry in enumerate(answers):
-        state.answers.add(Answer(*entry, step))  # type: ignore[call-arg]
+    state.orders = list(dict.fromkeys(map(_order, sent)))
+    state.cancel([_order(entry) for entry in sent if key(entry[4]) == "1"])
+    for step, (row_id, label, labeler, batch, replaces) in enumerate(answers):
+        state.answers.add(Answer(row_id, label, labeler, batch, step, replaces))
     state.facts["step"] = len(answers)
     last_listed = max([o.batch for o in state.orders] + [e[3] for e in answers], default=0)
     batches = _read_batches(state, folder)
@@ -71,6 +71,11 @@ def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.nda
     return "format 2", read_vectors(folder)
 
 
+def _order(entry: tuple) -> Order:
+    row_id, labeler, batch, *_, replaces = entry
+    return Order(row_id, labeler, batch, replaces=replaces)
+
+
 def _read_campaign_file(state: State, path: Path) -> Rows:
     own = state.settings
     table = read_file(path, needs=[own.id_column, own.target])
@@ -80,7 +85,7 @@ def _read_campaign_file(state: State, path: Path) -> Rows:
             require(table, name)
         if find(table, AUDIT) is None:
             raise ValueError(f"The column {AUDIT} is gone. Bring it back, or move this file away.")
-        return started(table, own)
+        return started(table, own, state.former)
 
 
 def _progress(rows: Rows, path: Path) -> tuple:
@@ -137,7 +142,8 @@ def _order_unlisted_batches(state: State, batches: Batches, last: int) -> None:
         is_nameless = not labeler and any(o.labeler not in ("", OWNER) for o in state.orders)
         is_stray = not 0 < file.number <= last + 1 or (is_nameless and state.settings.labelers)
         if file.number not in known and not is_stray:
-            orders = [Order(row_id, labeler, file.number) for row_id in ids]
+            again = {a.id: a.replaces for a in state.answers.all if a.batch == file.number}
+            orders = [Order(i, labeler, file.number, replaces=again.get(i, 0)) for i in ids]
             state.orders = list(dict.fromkeys(state.orders + orders))
             last = max(last, file.number)
 
@@ -147,7 +153,7 @@ def _refuse_another_target(state: State, rows: Rows, path: Path, batches: Batche
     has_round = rounds_of(rows.table) >= 0
     verdicts = np.array([state.answers.verdict(row_id) for row_id in rows.ids], dtype=object)
     answered = {verdict for verdict in verdicts if verdict}
-    last_columns = [batch.iloc[:, -1:] for batch in batches.values()]
+    last_columns = [b.drop(columns=COMMENT, errors="ignore").iloc[:, -1:] for b in batches.values()]
     if any(find(column, rows.target) for column in last_columns):
         return
     is_full = rows.labeled.all() and not has_round.all()
@@ -160,7 +166,7 @@ def _recall_first_answers(state: State, rows: Rows, batches: Batches) -> None:
     rounds, ordered = rounds_of(rows.table), {order[:2] for order in state.orders}
     for file in batches:
         try:
-            returned, labeler = read_returned(state, file), _labeler(state, file)
+            returned, labeler = read_returned(state, file.path), _labeler(state, file)
         except ValueError:
             continue
         if returned.problems:
@@ -195,9 +201,9 @@ def _take_campaign_file(
 
 
 def _order_what_was_paid(state: State) -> None:
-    ordered = {order[:2] for order in state.orders}
-    paid = state.answers.paid().items()
-    state.orders += [Order(*pair, batch) for pair, batch in paid if pair not in ordered]
+    ordered = {order.question for order in state.orders}
+    paid = ((asked, batch) for asked, batch in state.answers.paid().items() if asked not in ordered)
+    state.orders += [Order(i, labeler, batch, replaces=n) for (i, labeler, n), batch in paid]
 
 
 def _restore_audit(state: State, sent_marks: dict[str, bool]) -> None:

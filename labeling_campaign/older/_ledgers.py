@@ -1,6 +1,7 @@
 """The files of format 2 that a store replaces: the answers, the sent rows and the vectors."""
 
 from contextlib import suppress
+from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
@@ -8,26 +9,44 @@ import numpy as np
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.files._tables import read_file
 from labeling_campaign.table._columns import find, require
-from utils._shared import texts_of
+from utils._shared import key, texts_of
 
 COLUMNS = {
     "answers": ["id", "label", "labeler", "batch"],
-    "sent": ["id", "labeler", "batch", "audit_sample", "cancelled"],
+    "sent": ["id", "labeler", "batch", "audit_sample"],
 }
+_IF_NEEDED = {"answers": ["replaces", "answered_as"], "sent": ["cancelled", "replaces"]}
+
+
+def _read(path: Path, kind: str) -> dict[str, np.ndarray]:
+    table = read_file(path, as_text=True, needs=COLUMNS[kind][:3])
+    table = table.assign(**{name: None for name in _IF_NEEDED[kind] if not find(table, name)})
+    names = COLUMNS[kind] + _IF_NEEDED[kind]
+    columns = {name: texts_of(table[require(table, name, path.name)]) for name in names}
+    columns["replaces"][columns["replaces"] == ""] = "0"
+    if not all(map(str.isdecimal, [*columns["batch"], *columns["replaces"]])) or not all(
+        columns["id"]
+    ):
+        raise ValueError(f"{path.name}: every row needs an id, and a whole number as its batch.")
+    return columns | {n: columns[n].astype(int).astype(object) for n in ("batch", "replaces")}
+
+
+def former_names(folder: Folder) -> dict[str, str]:
+    """What the classes were called when their answers were given, by the latest answers file."""
+    copies = [(_read(path, "answers"), path.stat().st_mtime) for path in folder.copies("answers")]
+    if not copies:
+        return {}
+    latest, _ = max(copies, key=lambda copy: (len(copy[0]["id"]), copy[1]))
+    pairs = zip(latest["answered_as"], latest["label"], strict=True)
+    return {key(old): new for old, new in pairs if old}
 
 
 def read_ledger(folder: Folder, kind: str) -> list[tuple]:
     """The entries of all copies: the longest copy's, then what only another has."""
     copies = []
-    for path in folder.copies(kind):
-        table = read_file(path, as_text=True, needs=COLUMNS[kind][:3])
-        table = table if find(table, "cancelled") else table.assign(cancelled=False)
-        columns = {name: texts_of(table[require(table, name, path.name)]) for name in COLUMNS[kind]}
-        if not all(map(str.isdecimal, columns["batch"])) or not all(columns["id"]):
-            raise ValueError(
-                f"{path.name}: every row needs an id, and a whole number as its batch."
-            )
-        columns["batch"] = columns["batch"].astype(int).astype(object)
+    for columns in (_read(path, kind) for path in folder.copies(kind)):
+        if (given := columns.pop("answered_as", None)) is not None:
+            columns["label"] = np.where(given == "", columns["label"], given)
         copies.append(list(zip(*columns.values(), strict=True)))
     entries: list[tuple] = []
     for copy in sorted(copies, key=len, reverse=True):

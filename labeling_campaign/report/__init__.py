@@ -1,5 +1,5 @@
 """What the labels have bought: the audit's scores, the ranking, and the report on a campaign."""
 
-from labeling_campaign.report._report import Report
+from labeling_campaign.report._parts import Report
 
 __all__ = ["Report"]

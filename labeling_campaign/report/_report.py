@@ -1,7 +1,6 @@
 """Where a campaign stands: what it cost, what it bought, and what deserves a second look."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -10,72 +9,22 @@ from scipy import stats
 
 from labeling_campaign.model._learner import Learner, many_classes
 from labeling_campaign.report import _scoring
+from labeling_campaign.report._parts import MOST_SHOWN, Report
 from labeling_campaign.store._answers import Answers
-from labeling_campaign.table._columns import rounds_of
+from labeling_campaign.store._classes import labels_before_new_classes
+from labeling_campaign.store._state import State
+from labeling_campaign.table._columns import AUDIT, COMMENT, rounds_of
 from utils import TooFewLabels, agreement, estimate_share, plots, suspects
-from utils._shared import AXIS_NAMES, OWNER, NoProbabilities
+from utils._shared import AXIS_NAMES, OWNER, NoProbabilities, as_column, listed
 
-__all__ = ["Report"]
-
-_MOST_SHOWN = 10
+__all__ = ["Report"]  # a released address
 
 
-@dataclass(kw_only=True, eq=False)
-class Report:
-    """What `Campaign.report` shows. A part that cannot be computed yet is None.
-
-    Attributes
-    ----------
-    text : str
-        All of it in words, with the first rows of each table.
-    score : DataFrame
-        From `Campaign.score`.
-    by_round : DataFrame
-        The audit's score of the model of each round, against the money ``spent`` by then.
-    automatic : Series
-        The ``share`` of rows that the model can decide alone, and the ``threshold`` that its
-        largest probability must reach.
-    shares : DataFrame
-        Each class's share of the rows, with its 95% interval.
-    agreement : float
-        `agreement` among the labelers.
-    disagreements, suspects : DataFrame
-        The answers where labelers differ, and the labels that the model doubts most.
-    """
-
-    text: str = ""
-    score: pd.DataFrame | None = None
-    by_round: pd.DataFrame | None = None
-    automatic: pd.Series | None = None
-    shares: pd.DataFrame | None = None
-    agreement: float = np.nan
-    disagreements: pd.DataFrame | None = None
-    suspects: pd.DataFrame | None = None
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def _ipython_display_(self) -> None:
-        """`Campaign.report` has printed it already."""
-
-    def _say(self, sentence: str, table: pd.DataFrame | None = None, index: bool = True) -> None:
-        self.text += f"\n\n{sentence}" if self.text else sentence
-        if table is not None and len(table):
-            width = 45 if table.shape[1] <= 3 or index else 22
-            shown = (
-                table[:_MOST_SHOWN].round(2).to_string(index=index, max_colwidth=width, na_rep="")
-            )
-            more = f"\n... and {len(table) - _MOST_SHOWN} more" * (len(table) > _MOST_SHOWN)
-            # Half an emoji cannot be printed.
-            self.text += f"\n{shown.encode(errors='replace').decode()}{more}"
-
-
-def make_report(
-    learner: Learner, answers: Answers, money: str, cost: float, precision: float
-) -> Report:
-    report, rows = Report(), learner.rows
+def make_report(learner: Learner, state: State, money: str, precision: float) -> Report:
+    report, rows, answers = Report(), learner.rows, state.answers
     audited = np.flatnonzero(rows.audit & rows.labeled)
     report._say(f"{money}. {rows.labeled.sum():,} rows have a label, {len(audited)} in the audit.")
+    _add_new_classes(report, state)
     try:
         report.score = _scoring.score(learner)
     except TooFewLabels as reason:
@@ -84,7 +33,7 @@ def make_report(
         )
     else:
         report._say("The audit's score, with its 95% interval:", report.score)
-        report.by_round = _by_round(learner, answers, cost)
+        report.by_round = _by_round(learner, answers, state.settings.cost)
         _draw(report.by_round, report.score)
         _add_automatic(report, learner, audited, precision)
     if len(audited):
@@ -92,16 +41,23 @@ def make_report(
         report._say("Each class's share of the rows, with its 95% interval:", report.shares)
     _add_team(report, learner, answers)
     _add_suspects(report, learner)
+    _add_comments(report, state)
     return report
 
 
 def _by_round(learner: Learner, answers: Answers, cost: float) -> pd.DataFrame:
-    rounds, batches = rounds_of(learner.rows.table), np.array(list(answers.paid().values()))
+    rows = learner.rows
+    rounds, batches = rounds_of(rows.table), np.array(list(answers.paid().values()))
     metric = "accuracy" if learner.wanted() is None else "average_precision"
     scores = {}
-    for last in np.unique(rounds[learner.rows.labeled]):
+    again = [a for a in reversed(answers.all) if a.replaces and a.id in rows.ids and a.batch]
+    for last in np.unique([*rounds[rows.labeled], *(answer.batch for answer in again)]):
+        keys = np.where(rounds <= last, rows.keys, "")
+        for a in (a for a in again if rounds[rows.ids.get_loc(a.id)] <= last < a.batch):
+            earlier = answers.verdict(a.id, a.step - 1)  # the label that the row had then
+            keys[rows.ids.get_loc(a.id)] = earlier if earlier in rows.known else ""
         with suppress(TooFewLabels):
-            score = _scoring.score(learner.as_of(rounds <= last), resamples=200).loc[metric]
+            score = _scoring.score(learner.as_of(keys), 200, with_rivals=False).loc[metric]
             scores[int(last)] = {"spent": cost * np.sum(batches <= last), **score[:3]}
     return pd.DataFrame.from_dict(scores, orient="index").rename_axis(index="round", columns=metric)
 
@@ -202,5 +158,34 @@ def _add_suspects(report: Report, learner: Learner) -> None:
     except NoProbabilities:
         return report._say("Finding suspect labels takes a model that gives probabilities.")
     shown = [rows.id_column, *learner.features.text[:1], rows.target]
-    report.suspects = rows.table.iloc[labeled[order[:_MOST_SHOWN]]][shown].reset_index(drop=True)
+    report.suspects = rows.table.iloc[labeled[order[:MOST_SHOWN]]][shown].reset_index(drop=True)
     report._say("Suspect labels to check again. Many will be right:", report.suspects, index=False)
+
+
+def _add_new_classes(report: Report, state: State) -> None:
+    rows, found = state.rows, labels_before_new_classes(state)
+    is_earlier = rows.ids.isin([row_id for ids in found.values() for row_id in ids])
+    table = rows.table[[rows.id_column, rows.target]].assign(**{AUDIT: rows.audit})
+    report.earlier = table[is_earlier].reset_index(drop=True)
+    for names, ids in found.items():
+        report._say(
+            f"Added along the way: {listed(map(repr, names))}. {len(ids):,} earlier labels, "
+            f"{rows.audit[rows.positions(ids)].sum()} of them in the audit, could not use "
+            f"{'it' if len(names) == 1 else 'them'}, so the shares and the score may be off. "
+            "report.earlier lists those rows. Pass the ones that may belong there, in the audit "
+            "too, to campaign.ask_again."
+        )
+
+
+def _add_comments(report: Report, state: State) -> None:
+    rows, columns = state.rows, ["id", "labeler", "batch", COMMENT]
+    comments = pd.DataFrame(state.facts["comments"], columns=columns, dtype=object)
+    pairs = list(zip(comments["id"], rows.positions(comments["id"]), strict=True))
+    ids, labels = (rows.table[name].tolist() for name in (rows.id_column, rows.target))
+    comments.insert(1, "label", as_column([labels[n] if n >= 0 else None for _, n in pairs]))
+    comments["id"] = as_column([ids[n] if n >= 0 else row_id for row_id, n in pairs])
+    report.comments = comments
+    if len(comments):
+        shown = comments[["id", *["labeler"] * any(comments["labeler"]), "label", COMMENT]][::-1]
+        sentence = "The labelers' comments, the latest first. report.comments has them all:"
+        report._say(sentence, shown, index=False)

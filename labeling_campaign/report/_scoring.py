@@ -1,16 +1,16 @@
-"""A model's score on the audit sample, and its ranking of the rows that have no label."""
+"""A model's score on the audit sample, and what it says of the rows that have no label."""
 
 import numpy as np
 import pandas as pd
 
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals
-from labeling_campaign.table._columns import FEWEST_OF_A_KIND
+from labeling_campaign.table._columns import AUDIT, FEWEST_OF_A_KIND, ROUND, find, unused
 from utils import TooFewLabels
-from utils._shared import warn
+from utils._shared import as_column, warn
 
 
-def score(learner: Learner, resamples: int = 1000) -> pd.DataFrame:
+def score(learner: Learner, resamples: int = 1000, *, with_rivals: bool = True) -> pd.DataFrame:
     rows = learner.rows
     if not rows.audit.any():
         raise TooFewLabels("The table has no audit sample. start_campaign draws one.")
@@ -30,9 +30,12 @@ def score(learner: Learner, resamples: int = 1000) -> pd.DataFrame:
         p = learner.probabilities(answered)[:, model_keys == wanted].sum(axis=1)
         precision, auc = _audit_intervals.ranking(p[actual], p[~actual], resamples, learner.seed)
         scores |= {"average_precision": [*precision, actual.mean()], "roc_auc": [*auc, 0.5]}
-    if learner.guesses is not None:
-        rival = _audit_intervals.share(learner.guesses[answered] == truth)
-        scores["accuracy_of_guesses"] = [*rival, commonest]
+    if with_rivals and learner.guesses is not None:
+        rivals = {
+            "accuracy_of_guesses": learner.guesses[answered],
+            "accuracy_without_guesses": learner.without_guesses.predict(answered),
+        }
+        scores |= {n: [*_audit_intervals.share(rivals[n] == truth), commonest] for n in rivals}
     return pd.DataFrame(scores, index=["estimate", "low", "high", "baseline"]).T
 
 
@@ -56,3 +59,19 @@ def rank(learner: Learner) -> pd.DataFrame:
         probability=p.max(axis=1) if wanted is None else p[:, keys == wanted].sum(axis=1),
     )
     return ranked.sort_values("probability", ascending=False, kind="stable")
+
+
+def every_label(learner: Learner) -> pd.DataFrame:
+    rows, everything = learner.rows, np.arange(len(learner.rows.table))
+    if hasattr(learner.fitted, "predict_proba"):
+        p = learner.probabilities(everything)
+        keys = np.where(rows.labeled, rows.keys, learner.class_keys[p.argmax(axis=1)])
+        probability = np.sum(p * (keys[:, None] == learner.class_keys), axis=1)
+    else:
+        keys, probability = np.where(rows.labeled, rows.keys, learner.predict(everything)), np.nan
+    # Without these two columns, nobody takes it for the campaign file.
+    table = rows.table.drop(columns=[find(rows.table, AUDIT), find(rows.table, ROUND), rows.target])
+    table[rows.target] = as_column([rows.known[key] for key in keys]).array
+    table[unused(table, "source")] = np.where(rows.labeled, "people", "model")
+    table[unused(table, "probability")] = probability
+    return table

@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from utils._shared import OWNER, SKIP, key, standing_votes, verdict
+
+Question = tuple[str, str, int]  # an order's id, labeler and ``replaces``. Each is paid for once
 
 
 class Answer(NamedTuple):
     id: str
-    label: str
+    label: str  # as it was given, whatever the class is called today
     labeler: str  # empty if there is no team
     batch: int  # 0 if it answers no order, and so cost nothing
     step: int
+    replaces: int = 0  # for a row that was asked again, how many answers it had by then
 
 
 class Answers:
@@ -20,6 +23,7 @@ class Answers:
         self.all: list[Answer] = []
         self.by_id: dict[str, list[Answer]] = defaultdict(list)
         self.skip: str | None = SKIP
+        self.former: dict[str, Any] = {}
         for answer in answers:
             self.add(answer)
 
@@ -27,19 +31,35 @@ class Answers:
         self.all.append(answer)
         self.by_id[answer.id].append(answer)
 
-    def keys_from(self, labeler: str, row_id: str) -> list[str]:
-        """All that a labeler has ever said about a row."""
-        return [key(a.label) for a in self.by_id.get(row_id, ()) if a.labeler == labeler]
+    def key_of(self, answer: Answer) -> str:
+        """The key of its class today."""
+        given = key(answer.label)
+        return key(self.former[given]) if given in self.former else given
+
+    def keys_from(self, labeler: str, row_id: str, replaces: int | None = None) -> list[str]:
+        """All that a labeler has ever said about a row, or in answer to one question about it."""
+        said = (a for a in self.by_id.get(row_id, ()) if a.labeler == labeler)
+        return [self.key_of(a) for a in said if replaces in (None, a.replaces)]
+
+    def n_replaced(self, row_id: str, step: float = float("inf")) -> int:
+        """How many of a row's first answers have given way to a new one. None does to a skip."""
+        new = (a for a in self.by_id.get(row_id, ()) if a.replaces and a.step <= step)
+        return max((a.replaces for a in new if self.key_of(a) != self.skip), default=0)
+
+    def counted(self, row_id: str, step: float = float("inf")) -> list[Answer]:
+        start = self.n_replaced(row_id, step)
+        later = self.by_id.get(row_id, [])[start:]
+        return [a for a in later if a.step <= step and a.replaces <= start]
 
     def votes(self, row_id: str, step: float = float("inf")) -> dict[str, str]:
-        said = ((a.labeler, key(a.label)) for a in self.by_id.get(row_id, ()) if a.step <= step)
+        said = ((a.labeler, self.key_of(a)) for a in self.counted(row_id, step))
         return standing_votes(said, self.skip)
 
     def verdict(self, row_id: str, step: float = float("inf")) -> str:
         """The key of a row's label, today or after an earlier step. A tie gives none."""
         return verdict(self.votes(row_id, step))
 
-    def paid(self) -> dict[tuple[str, str], int]:
-        """The batch of each (id, labeler) that cost money. Only a first answer does."""
-        first = {(a.id, a.labeler): a.batch for a in reversed(self.all)}
-        return {pair: batch for pair, batch in first.items() if batch and pair[1] != OWNER}
+    def paid(self) -> dict[Question, int]:
+        """The batch of each question that cost money. Only its first answer does."""
+        first = {(a.id, a.labeler, a.replaces): a.batch for a in reversed(self.all)}
+        return {asked: batch for asked, batch in first.items() if batch and asked[1] != OWNER}

@@ -26,4 +26,4 @@ def fullest(paths: list[Path]) -> tuple[Path, State] | None:
 
 def _held(state: State) -> set[tuple]:
     answers = {(*a[:4], n) for row in state.answers.by_id.values() for n, a in enumerate(row)}
-    return {order[:3] for order in state.orders} | answers
+    return {order[:3] for order in state.orders} | answers | {*map(tuple, state.facts["comments"])}

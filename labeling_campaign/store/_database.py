@@ -20,8 +20,8 @@ FORMAT = 3
 _TABLES = {
     "facts": "name TEXT PRIMARY KEY, value TEXT",
     "rows": "is_deleted INTEGER, cells TEXT",
-    "orders": "id TEXT, labeler TEXT, batch INTEGER, cancelled INTEGER",
-    "answers": "id TEXT, label TEXT, labeler TEXT, batch INTEGER, step INTEGER",
+    "orders": "id TEXT, labeler TEXT, batch INTEGER, cancelled INTEGER, replaces INTEGER",
+    "answers": "id TEXT, label TEXT, labeler TEXT, batch INTEGER, step INTEGER, replaces INTEGER",
     "files": "name TEXT PRIMARY KEY, checksum TEXT",
     "vectors": "encoder TEXT, texts BLOB, vectors BLOB, crc INTEGER",
 }
@@ -87,7 +87,7 @@ class Store:
     def write(self, state: State) -> bool:
         """All of a step or, if the file has changed since `read`, nothing. Says which."""
         tables: dict[str, list[Any]] = {"answers": [tuple(a) for a in state.answers.all]}
-        tables["orders"] = [(*order[:3], int(order.cancelled)) for order in state.orders]
+        tables["orders"] = [(*o[:3], int(o.cancelled), o.replaces) for o in state.orders]
         if state.cells is not self._rows[1] or not self._seal:
             cells = zip(*(column.tolist() for _, column in state.cells.items()), strict=True)
             rows = [(0, dumps(row)) for row in cells]
@@ -145,7 +145,8 @@ _NO_DAMAGE = tuple(f"SQLITE_{why}" for why in ("BUSY", "FULL", "READONLY", "CANT
 
 
 def replace_table(db: sqlite3.Connection, name: str, entries: list[Any]) -> None:
-    db.execute(f"DELETE FROM {name}")
+    db.execute(f"DROP TABLE {name}")
+    db.execute(f"CREATE TABLE {name} ({_TABLES[name]})")
     db.executemany(f"INSERT INTO {name} VALUES (?{',?' * _TABLES[name].count(',')})", entries)
 
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.store._answers import Answer, Answers
+from labeling_campaign.store._answers import Answer, Answers, Question
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import ROUND, find
 from labeling_campaign.table._rows import Rows, understand
@@ -19,6 +19,14 @@ class Order(NamedTuple):
     labeler: str
     batch: int
     cancelled: bool = False
+    replaces: int = 0  # as in its answer
+
+    @property
+    def question(self) -> Question:
+        return self.id, self.labeler, self.replaces
+
+
+_LISTS = "changes", "labels", "former", "since", "wanted", "comments"  # among the facts
 
 
 @dataclass(eq=False)
@@ -33,28 +41,43 @@ class State:
     notes: list[str] = field(default_factory=list)  # to be said once all is saved
     rows: Rows = field(init=False)
 
+    def __post_init__(self) -> None:
+        self.facts = {name: [] for name in _LISTS} | self.facts
+
     @classmethod
     def empty(cls, settings: Any, is_imported: bool) -> Self:
         facts = {"id": None if is_imported else uuid4().hex, "step": 0, "sheet": None}
-        return cls(facts | {"changes": [], "labels": []}, None, {}, Answers([]), [], {}, settings)
+        return cls(facts, None, {}, Answers([]), [], {}, settings)
+
+    @property
+    def former(self) -> dict[str, Any]:
+        """For the key of each name that a class once had, its name today."""
+        return dict(self.facts["former"])
 
     def set_cells(self, table: pd.DataFrame) -> None:
         empty = dict.fromkeys([find(table, self.settings.target), find(table, ROUND) or ROUND])
         self.cells = table.assign(**empty).reset_index(drop=True)
         self.apply_answers()
 
-    def add_answer(self, row_id: str, label: Any, labeler: str, batch: int = 0) -> None:
-        self.answers.add(Answer(row_id, as_text(label), labeler, batch, self.facts["step"]))
+    def add_answer(
+        self, row_id: str, label: Any, labeler: str, batch: int = 0, replaces: int = 0
+    ) -> None:
+        step = self.facts["step"]
+        self.answers.add(Answer(row_id, as_text(label), labeler, batch, step, replaces))
 
     def spellings(self) -> dict[str, Any]:
         """Each label as the settings spell it, or else the table did, or else the answers do."""
-        given = _labels.spellings(self.facts["labels"]) | _labels.spellings(self.settings.classes)
-        return _labels.typed(_labels.spellings(a.label for a in self.answers.all), given)
+        former = self.former
+        given = _labels.spellings(former.get(key(name), name) for name in self.facts["labels"])
+        given |= _labels.spellings(former.values()) | _labels.spellings(self.settings.classes)
+        answered = _labels.spellings(a.label for a in self.answers.all)
+        return _labels.typed({k: answered[k] for k in answered if k not in former}, given)
 
     def apply_answers(self) -> None:
         """Make ``rows``: the cells, with the labels and rounds that follow from the answers."""
         own, answers, spelled = self.settings, self.answers, self.spellings()
-        answers.skip = None if SKIP in map(key, own.classes) else SKIP
+        answers.former = self.former
+        answers.skip = None if SKIP in (*map(key, own.classes), *answers.former) else SKIP
         rows = understand(self.cells, own.target, own.id_column, (), text=own.text)
         labels, rounds = np.full((2, len(self.cells)), None, dtype=object)
         for row_id, row in zip(answers.by_id, rows.positions([*answers.by_id]), strict=True):
@@ -64,12 +87,14 @@ class State:
         table = self.cells.copy(deep=False)
         table[rows.target] = as_column(labels).array
         table[find(table, ROUND)] = pd.array(rounds, dtype="Int64")
-        self.rows = rows.with_labels(table, own.classes)
+        self.rows = rows.with_labels(table, own.classes, answers.former)
 
     def out(self) -> list[Order]:
         """The orders that wait for an answer, the owner's ties among them."""
-        standing = (order for order in self.orders if not order.cancelled)
-        return [o for o in standing if not self.answers.keys_from(o.labeler, o.id)]
+        return [order for order in self.orders if not (order.cancelled or self.is_answered(order))]
+
+    def is_answered(self, order: Order) -> bool:
+        return bool(self.answers.keys_from(order.labeler, order.id, order.replaces))
 
     def owed(self) -> list[Order]:
         """Those of them that will cost money."""
@@ -82,6 +107,7 @@ class State:
     def withdraw_deleted_rows(self, ids_before: pd.Index) -> None:
         self.deleted = {i: cells for i, cells in self.deleted.items() if i not in self.rows.ids}
         self.cancel([order for order in self.out() if order.id in self.deleted])
+        self.facts["wanted"] = [wish for wish in self.facts["wanted"] if wish[0] in self.rows.ids]
         if gone := [i for i in self.answers.by_id if i in self.deleted and i in ids_before]:
             warn(f"The ids {listed(gone)} have left the table. If they return, so do their labels.")
 
@@ -97,5 +123,5 @@ class State:
         return labels_for(self.settings.budget, self.settings.cost) - len(self.answers.paid())
 
     def room(self) -> int:
-        """How many of those are not ordered yet."""
-        return self.n_payable() - len({o[:2] for o in self.owed()})
+        """How many of those are neither ordered, nor set aside to ask a row again."""
+        return self.n_payable() - len({o.question for o in self.owed()}) - len(self.facts["wanted"])

@@ -10,7 +10,7 @@ import pandas as pd
 from labeling_campaign.table._labels import BOOLEANS
 from utils._shared import as_column, as_text, check_usable_as_index, listed, plain_name, texts_of
 
-AUDIT, ROUND = "audit_sample", "label_round"
+AUDIT, ROUND, COMMENT = "audit_sample", "label_round", "comment"
 # The positive audit rows that a score needs, and the others. Its coverage is measured down to this.
 FEWEST_OF_A_KIND = 5
 
@@ -31,6 +31,11 @@ def require(table: pd.DataFrame, name: Any, what: str = "table") -> Any:
     if (column := find(table, name)) is None:
         raise ValueError(f"The {what} has no column {name!r}. It has {list(table.columns)}.")
     return column
+
+
+def unused(table: pd.DataFrame, name: str) -> str:
+    """A name for a new column: ``comment``, or ``label_comment`` if the table has that."""
+    return name if find(table, name) is None else unused(table, f"label_{name}")
 
 
 def stacked(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -25,6 +25,8 @@ _TRUE = "wahr verdadero verdadeiro vrai vero waar prawda pravda sant sand sann t
 _FALSE = "falsch falso faux onwaar fałsz nepravda falskt falsk usann epätosi hamis ложь"
 BOOLEANS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 _PLACEHOLDER = re.compile(r"[-?._]+|#?n/?a|nan|null|none|-1|-?999*|todo|tbd|unknown|unlabell?ed")
+_GAP = r"\s_\u2010-\u2015-"
+_INNER_GAP = re.compile(rf"(?<=[^{_GAP}])[{_GAP}]+(?=[^{_GAP}])")  # -1 is not 1, nor A- an A
 
 
 def keys_of(column: pd.Series) -> np.ndarray:
@@ -61,8 +63,26 @@ def _value(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def restored(column: pd.Series, known: dict[str, Any]) -> pd.Series:
-    """Undo what a CSV file does to known labels: 1.10 becomes 1.1, and TRUE becomes WAHR."""
+def _without_gaps(label_key: str) -> str:
+    apart = re.sub(rf"(?<=\d)[{_GAP}]+(?=\d)", "\0", label_key)  # 1-2 is not 12
+    return _INNER_GAP.sub("", apart.strip("_"))
+
+
+def meant(texts: Iterable[Any], known: dict[str, Any], former: Any = ()) -> list[Any]:
+    """The class that each text names, or None.
+
+    A ``former`` name counts, and so do other hyphens, underscores or spaces if only one class fits.
+    """
+    names, fitting = known | dict(former), dict[str, dict[str, Any]]()
+    for name, label in names.items():
+        fitting.setdefault(_without_gaps(name), {})[key(label)] = label
+    near = {name: [*labels.values()][0] for name, labels in fitting.items() if len(labels) == 1}
+    return [names.get(k, near.get(_without_gaps(k))) for k in map(key, texts)]
+
+
+def restored(column: pd.Series, known: dict[str, Any], former: Any = ()) -> pd.Series:
+    """Each cell as the class that is `meant`. A CSV file also turns 1.10 into 1.1, or TRUE into
+    WAHR, which is undone."""
     numbers = {k: float(k) for k in known if PLAIN_NUMBER.fullmatch(k)}
     are_booleans = {as_text(label).lower() for label in known.values()} <= {"true", "false"}
 
@@ -78,6 +98,9 @@ def restored(column: pd.Series, known: dict[str, Any]) -> pd.Series:
 
     cells, filled = np.fromiter(column, dtype=object), column.notna().to_numpy()
     cells[filled] = [restore(cell) for cell in cells[filled]]
+    codes, texts = distinct_texts(pd.Series(cells[filled], dtype=object))
+    labels = np.fromiter(meant(texts, known, former), dtype=object)
+    cells[filled] = np.where(pd.isna(labels)[codes], cells[filled], labels[codes])
     return pd.Series(cells, name=column.name, dtype=object)
 
 
@@ -125,11 +148,29 @@ def placeholders(keys: np.ndarray, classes: Iterable[Any]) -> list[str]:
 def stray_message(
     strays: list[str], keys: np.ndarray, known: dict[str, Any], by: str, ids: Any
 ) -> str:
-    """Name each stray label with its rows, and the two ways out."""
-    where = listed(f"{known[s]!r} ({by} {listed(ids[keys == s])})" for s in strays)
-    others = [label for label_key, label in known.items() if label_key not in strays]
-    return (
-        f"Stray labels among {others}: {where}. Correct a slip in the file, and empty a cell that "
-        f"means 'no label'. To accept a truly new class, pass "
-        f"classes={[*others, *(known[s] for s in strays[:10])]}."
-    )
+    """Name each stray label with its rows, and the ways out."""
+
+    def where(labels: list[str]) -> str:
+        return listed(f"{known[s]!r} ({by} {listed(ids[keys == s])})" for s in labels)
+
+    others = {label_key: label for label_key, label in known.items() if label_key not in strays}
+    lines, several = [], [stray for stray in strays if _names_several(stray, others)]
+    if several:
+        lines.append(
+            f"A row has one label, but these cells hold more: {where(several)}. Keep the label "
+            "that fits best, and put the other into a comment."
+        )
+    if strays := [stray for stray in strays if stray not in several]:
+        lines.append(
+            f"Stray labels among {[*others.values()]}: {where(strays)}. Correct a slip in the "
+            "file, and empty a cell that means 'no label'. To accept a truly new class, pass "
+            f"classes={[*others.values(), *(known[s] for s in strays[:10])]}."
+        )
+    return "\n".join(lines)
+
+
+def _names_several(cell: str, classes: Collection[str]) -> bool:
+    longest_first = sorted(classes, key=len, reverse=True)
+    names = "|".join(f"[{_GAP}]*".join(map(re.escape, _INNER_GAP.split(c))) for c in longest_first)
+    found, rest = re.findall(label := rf"(?<!\w)(?:{names})(?!\w)", cell), re.sub(label, "", cell)
+    return len(set(found)) > 1 and not re.search(r"\w", re.sub(r"\b(and|or)\b", "", rest))

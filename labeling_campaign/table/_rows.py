@@ -23,6 +23,7 @@ class Rows:
     keys: Any = None  # each label's `key`, which is empty where there is no label
     known: Any = None  # for each key, its spelling
     named: Any = None  # the classes that the reader listed
+    former: Any = ()  # for the key of each name that a class once had, its name today
     audit: np.ndarray
     text: list[Any]  # the columns that the reader named as text
 
@@ -48,12 +49,12 @@ class Rows:
         spell = (lambda label: label) if kinds in ({int}, {bool}) else str
         return np.array([spell(self.known[key]) for key in keys])
 
-    def with_labels(self, table: pd.DataFrame, classes: Iterable[Any]) -> "Rows":
+    def with_labels(self, table: pd.DataFrame, classes: Iterable[Any], former: Any) -> "Rows":
         """The same rows, with the labels of ``table``."""
         named = _labels.as_list(classes)
-        labels = _labels.restored(table[self.target], _labels.spellings(named))
+        labels = _labels.restored(table[self.target], _labels.spellings(named), former)
         keys, known = _labels.keys_of(labels), _labels.known_labels(labels, named)
-        return replace(self, table=table, keys=keys, known=known, named=named)
+        return replace(self, table=table, keys=keys, known=known, named=named, former=former)
 
     def repeats_the_labels(self, name: Any) -> bool:
         """Whether a column is filled only where there is a label, and mostly with that label."""
@@ -61,6 +62,18 @@ class Rows:
         if filled.sum() < 5 or self.labeled.all() or filled[~self.labeled].any():
             return False
         return bool(np.mean(_labels.keys_of(self.table[name][filled]) == self.keys[filled]) > 0.8)
+
+    def class_named(self, label: Any) -> Any:
+        """The class that the reader means."""
+        (found,) = _labels.meant([label], self.known, self.former)
+        if found is None:
+            raise ValueError(f"{label!r} is not among {list(self.known.values())}.")
+        return found
+
+    def read_like(self, table: pd.DataFrame) -> "Rows":
+        """Another version of this table, which may hold no other classes."""
+        columns = self.target, self.id_column
+        return understand(table, *columns, self.named, former=self.former, strict=True)
 
     def refuse_other_classes(self) -> None:
         if len(self.named) > 1:
@@ -80,6 +93,7 @@ def understand(
     classes: Iterable[Any],
     *,
     text: Iterable[Any] | None = None,
+    former: Any = (),
     check_labels: bool = True,
     strict: bool = False,
 ) -> Rows:
@@ -92,7 +106,7 @@ def understand(
     ids = None if id_column is None else _columns.checked_ids(table, id_column)
     audit, text = _columns.audit_marks(table), _labels.as_list(text)
     rows = Rows(table=table, target=target, id_column=id_column, ids=ids, audit=audit, text=text)
-    rows = rows.with_labels(table, classes)
+    rows = rows.with_labels(table, classes, former)
     if check_labels:
         if rows.labeled.all() and len(set(rows.keys)) == 1:
             raise ValueError(

@@ -30,9 +30,10 @@ def with_columns(
     return table
 
 
-def started(table: pd.DataFrame, own: Any) -> Rows:
+def started(table: pd.DataFrame, own: Any, former: Any) -> Rows:
     """By a `Campaign`'s ``own`` settings. Its budget limits the default audit."""
-    rows = understand(table, own.target, own.id_column, own.classes, text=own.text, strict=True)
+    asked, options = (own.target, own.id_column, own.classes), {"text": own.text, "former": former}
+    rows = understand(table, *asked, **options, strict=True)
     most = min(100, labels_for(own.budget, own.cost) // 5)
     table = with_columns(rows, own.id_column, own.audit, own.seed, most)
-    return understand(table, own.target, own.id_column, own.classes, text=own.text)
+    return understand(table, *asked, **options)

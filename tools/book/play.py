@@ -5,6 +5,7 @@ All are written as scripts, since a page opened from a disk may not fetch a file
 
 import hashlib
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,7 @@ def export(app: Sphinx) -> None:
     (folder / "predictions.js").write_text(f"const PREDICTIONS = {cached.read_text()};\n")
     (folder / "styles.js").write_text(f"const STYLES = {json.dumps(styles)};\n")
     (folder / "sentences.js").write_text(f"const SENTENCES = {json.dumps(sentences())};\n")
+    shutil.copy(ROOT / "labeling_campaign/exchange/page/answering.js", folder)
 
 
 def setup(app: Sphinx) -> None:

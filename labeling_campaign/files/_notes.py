@@ -1,0 +1,25 @@
+"""The notes that people attach to a sheet's cells, which are not part of its table."""
+
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import openpyxl
+
+from utils._shared import as_text, plain_name
+
+
+def cell_notes(path: Path, column: Any) -> list[tuple[str, str]]:
+    """Each note of an XLSX file, after what its row has in ``column``."""
+    if path.suffix.lower() != ".xlsx":
+        return []
+    with ZipFile(path) as parts:
+        if not any("comment" in name for name in parts.namelist()):
+            return []  # only the slow way to read a workbook finds notes
+    notes = []
+    for sheet in openpyxl.load_workbook(path, data_only=True):
+        cells = [cell for row in sheet for cell in row]
+        at = next((c.column for c in cells if plain_name(c.value) == plain_name(column)), None)
+        for cell in (cell for cell in cells if cell.comment):
+            notes.append((as_text(at and sheet.cell(cell.row, at).value), cell.comment.text))
+    return notes

@@ -1,0 +1,111 @@
+"""A report's parts, and how they are shown: as text, or as tables in a notebook."""
+
+import html
+import sys
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from labeling_campaign.table._columns import COMMENT
+
+__all__ = ["Report"]
+
+MOST_SHOWN = 10
+_STYLE = """<style>
+.campaign-report > div { overflow-x: auto; margin-bottom: 1em; }
+.campaign-report table { border-collapse: collapse; table-layout: auto; font-size: 0.9em; }
+div.campaign-report table :is(th, td) {
+  padding: 0.25em 0.45em; border-bottom: 1px solid #8886; text-align: start; vertical-align: top;
+}
+</style>"""
+
+
+@dataclass(kw_only=True, eq=False)
+class Report:
+    """What `Campaign.report` shows. A part that cannot be computed yet is None.
+
+    Attributes
+    ----------
+    text : str
+        All of it in words, with the first rows of each table.
+    score : DataFrame
+        From `Campaign.score`.
+    by_round : DataFrame
+        The audit's score of the model of each round, against the money ``spent`` by then.
+    automatic : Series
+        The ``share`` of rows that the model can decide alone, and the ``threshold`` that its
+        largest probability must reach.
+    shares : DataFrame
+        Each class's share of the rows, with its 95% interval.
+    agreement : float
+        `agreement` among the labelers.
+    disagreements, suspects : DataFrame
+        The answers where labelers differ, and the labels that the model doubts most.
+    comments : DataFrame
+        Every comment of a labeler, with its row's id and label.
+    earlier : DataFrame
+        The rows that were labeled before a class was added, and have not been asked again.
+    """
+
+    text: str = ""
+    score: pd.DataFrame | None = None
+    by_round: pd.DataFrame | None = None
+    automatic: pd.Series | None = None
+    shares: pd.DataFrame | None = None
+    agreement: float = np.nan
+    disagreements: pd.DataFrame | None = None
+    suspects: pd.DataFrame | None = None
+    comments: pd.DataFrame | None = None
+    earlier: pd.DataFrame | None = None
+    _html: str = field(default="", init=False)
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _ipython_display_(self) -> None:
+        """`Campaign.report` has shown it already."""
+
+    def _repr_html_(self) -> str:
+        # The classes keep a dollar sign in a row's text from turning into math.
+        return (
+            f'<div class="campaign-report tex2jax_ignore mathjax_ignore">{_STYLE}{self._html}</div>'
+        )
+
+    def _show(self) -> None:
+        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        if shell is None:
+            return print(self)
+        forms = {"text/plain": self.text, "text/html": self._repr_html_()}
+        sys.modules["IPython.display"].display(forms, raw=True)
+
+    def _say(self, sentence: str, table: pd.DataFrame | None = None, index: bool = True) -> None:
+        text, markup = sentence, f"<p>{html.escape(sentence)}</p>"
+        if table is not None and len(table):
+            top, n_more = table[:MOST_SHOWN].round(2), len(table[MOST_SHOWN:])
+            width = 400 if COMMENT in table else 45 if table.shape[1] <= 3 or index else 22
+            more = f"... and {n_more} more" * bool(n_more)
+            text += (
+                f"\n{top.to_string(index=index, max_colwidth=width, na_rep='')}\n{more}".rstrip()
+            )
+            markup += _as_html(top, index) + f"<p>{more}</p>" * bool(more)
+        # Half an emoji cannot be shown.
+        text, markup = (form.encode(errors="replace").decode() for form in (text, markup))
+        self.text, self._html = f"{self.text}\n\n{text}".lstrip(), self._html + markup
+
+
+def _as_html(table: pd.DataFrame, index: bool) -> str:
+    """pandas would cut a text short and keep it on one line, which no phone has room for."""
+
+    def cell(value: object, tag: str = "td") -> str:
+        text = "" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
+        text = html.escape(text if len(text) <= 400 else f"{text[:400]}...")
+        return f'<{tag} dir="auto">{text.replace("_", "_<wbr>")}</{tag}>'
+
+    head = "<td></td>" * index + "".join(cell(name, "th") for name in table.columns)
+    rows = (
+        f"<tr>{cell(name, 'th') * index}{''.join(map(cell, cells))}</tr>"
+        for name, *cells in table.itertuples(name=None)
+    )
+    body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
+    return f'<div tabindex="0"><table>{body}</table></div>'

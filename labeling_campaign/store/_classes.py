@@ -1,0 +1,106 @@
+"""Classes change: they get new names, merge, or are added when labels are already there."""
+
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any
+
+from labeling_campaign.store._state import State
+from labeling_campaign.table import _labels
+from utils._shared import check_usable_as_index, key, listed
+
+_FROM_THE_START = [-1, -1]
+
+
+def by_todays_names(settings: dict[str, Any], former: dict[str, Any]) -> dict[str, Any]:
+    """The settings that name classes. A class that was merged gets its parts' descriptions."""
+    merged: dict[str, tuple[Any, list[str]]] = {}
+    for label, description in zip(settings["classes"], settings["descriptions"], strict=True):
+        label = former.get(key(label), label)
+        merged.setdefault(key(label), (label, []))[1].extend(filter(None, [description]))
+    return {
+        "classes": [label for label, _ in merged.values()],
+        "descriptions": ["; ".join(dict.fromkeys(parts)) for _, parts in merged.values()],
+        "positive": former.get(key(settings["positive"]), settings["positive"]),
+    }
+
+
+def rename(state: State, names: Mapping[Any, Any]) -> None:
+    """No answer changes. From now on, a former name is read as the new one."""
+    if not isinstance(names, Mapping):
+        raise ValueError("rename takes a dict from each old name to its new one.")
+    known, former, since = state.rows.known, state.former, _since(state)
+    every_name = {name: name for name in (*known, *former)}
+    pairs = dict(zip(_labels.meant(names, every_name), names.values(), strict=True))
+    if None in pairs:
+        unknown = (repr(name) for name in names if _labels.meant([name], every_name) == [None])
+        raise ValueError(f"No class is called {listed(unknown)}. They are {[*known.values()]}.")
+
+    def today(name: str) -> str:
+        return key(former.get(name, name))
+
+    for old, label in pairs.items():
+        label = _checked_name(state, label)
+        if (new := key(label)) != old and today(new) != new and today(old) == today(new) != old:
+            continue  # a notebook that runs again repeats a rename that a later one has overtaken
+        if today(new) not in (new, today(old)) or key(pairs.get(new, new)) != new:
+            raise ValueError(
+                f"{label!r} cannot become the name of another class, since batches and files that "
+                "have it would be misread. Choose another name."
+            )
+        label = label if new == old else known.get(new, label)
+        former = {name: label if today(name) == old else former[name] for name in former}
+        former |= {old: label} | ({new: label} if new in former else {})
+        since[new] = min(
+            (since[name] for name in (old, new) if name in since), default=_FROM_THE_START
+        )
+    if len({*map(today, known), *map(key, pairs.values())}) < min(len(known), 2):
+        raise ValueError("That would leave a single class.")
+
+    change = by_todays_names(vars(state.settings), former)
+    restored = _labels.spellings(former[old] for old in pairs if change["classes"])
+    for name in restored.keys() - map(key, change["classes"]):  # a merge is undone
+        change["classes"].append(restored[name])
+        change["descriptions"].append("")
+    if former != state.former:
+        state.facts |= {"former": [*former.items()], "since": [*since.items()]}
+        state.facts["settings"] |= change
+        state.facts["changes"].append(change)
+        state.settings = SimpleNamespace(**vars(state.settings) | change)
+        state.apply_answers()
+    state.notes.append(f"The classes are now {listed(state.rows.known.values())}.")
+
+
+def _checked_name(state: State, label: Any) -> Any:
+    if key(label) in ("", state.answers.skip) or isinstance(label, list | tuple | set | dict):
+        raise ValueError(f"A class cannot be called {label!r}.")
+    check_usable_as_index([label], "label")
+    return _labels.spellings([label])[key(label)]
+
+
+def _since(state: State) -> dict[str, list[int]]:
+    """For each class's key, the last round and the step before labelers could choose it."""
+    since = dict(state.facts["since"])
+    now = [state.last_round(), state.facts["step"]] if len(since) > 1 else _FROM_THE_START
+    return since | {name: now for name in state.rows.known if name not in since}
+
+
+def note_new_classes(state: State) -> None:
+    state.facts["since"] = [*_since(state).items()]
+
+
+def labels_before_new_classes(state: State) -> dict[tuple[Any, ...], list[str]]:
+    """For the classes that were added together, the ids whose answers could not use them."""
+    rows, added, found = state.rows, dict[tuple[int, ...], list[str]](), {}
+    for name, moment in _since(state).items():
+        if moment != _FROM_THE_START and name in rows.known:
+            added.setdefault(tuple(moment), []).append(name)
+    for (last_round, step), names in sorted(added.items()):
+        found[tuple(rows.known[name] for name in names)] = [
+            row_id
+            for row_id, label in zip(rows.ids[rows.labeled], rows.keys[rows.labeled], strict=True)
+            if label not in names
+            and all(
+                0 < a.batch <= last_round or a.step < step for a in state.answers.counted(row_id)
+            )
+        ]
+    return {names: ids for names, ids in found.items() if ids}

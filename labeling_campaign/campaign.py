@@ -12,7 +12,7 @@ from pandas.api.types import is_list_like
 
 from labeling_campaign import _settings
 from labeling_campaign._steps import Steps
-from labeling_campaign.exchange import _collecting, _exports, _sending
+from labeling_campaign.exchange import _collecting, _exports, _pages, _sending
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.files._tables import write_file
 from labeling_campaign.model._embedding import Embedder
@@ -335,6 +335,7 @@ class Campaign:
         def with_ties(state: State) -> None:
             work(state)
             _sending.refer_ties(state)
+            _pages.keep_marks(state)
 
         self._steps.run(with_ties)
         paths = self._steps.export(out(self._steps.state) if out else [])

@@ -45,6 +45,12 @@ def mark_of(state: State, number: int, labeler: str) -> str:
     return hashlib.sha256(ascii(asked).encode()).hexdigest()[:32]
 
 
+def keep_marks(state: State) -> None:
+    """So that a page still counts when its rows' cells are edited."""
+    for number, labeler in {(o.batch, o.labeler) for o in state.out() if state.settings.pages}:
+        state.seen[f"page {number} {labeler}"] = mark_of(state, number, labeler)
+
+
 def write_page(
     state: State, folder: Folder, number: int, labeler: str, batch: pd.DataFrame, classes: dict
 ) -> None:
@@ -52,12 +58,11 @@ def write_page(
     rows, path = state.rows, folder.batch_path(number, labeler).with_suffix(".html")
     text = [find(batch, name) for name in rows.text]
     others = [name for name in batch if name not in (*text, rows.id_column, rows.target)]
-    state.seen[f"page {number} {labeler}"] = mark = mark_of(state, number, labeler)
+    origin = mark_of(state, number, labeler), folder.original.stem, number, labeler
     cells = batch[[rows.id_column, *text, *others]].astype(object).to_numpy()
     data: dict[str, Any] = {
-        "from": dict(
-            zip(Saved._fields, (mark, folder.original.stem, number, labeler), strict=False)
-        ),
+        "from": dict(zip(Saved._fields, origin, strict=False)),
+        "store": state.facts["id"],  # a campaign that starts over must not find the trial's answers
         "title": path.stem,
         "target": str(rows.target),
         "instructions": state.settings.instructions or "",

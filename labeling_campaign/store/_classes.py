@@ -99,8 +99,6 @@ def labels_before_new_classes(state: State) -> dict[tuple[Any, ...], list[str]]:
             row_id
             for row_id, label in zip(rows.ids[rows.labeled], rows.keys[rows.labeled], strict=True)
             if label not in names
-            and all(
-                0 < a.batch <= last_round or a.step < step for a in state.answers.counted(row_id)
-            )
+            and all(0 < a.batch <= last_round or a.step < step for a in state.answers.by_id[row_id])
         ]
     return {names: ids for names, ids in found.items() if ids}

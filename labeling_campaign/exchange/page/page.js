@@ -9,7 +9,7 @@
   const KEYS = classes.every(([name]) => /^\d$/.test(name)) ? classes.map(([name]) => name) : [..."1234567890"];
   const READING_MS = 400; // a second tap that comes sooner was meant for the row before
 
-  const memory = Answering.memory("localStorage", `labeling-page:${batch.from.mark}`);
+  const memory = Answering.memory("localStorage", `labeling-page:${batch.store}:${batch.from.mark}`);
   let state = { answers: [], history: [], changed: 0, saved: 0 }; // an answer is [id, label, comment]
   let [at, shownAt, isKept, matches] = [0, -Infinity, true, []]; // `at` is -1 once every row has a label
 

@@ -1,0 +1,127 @@
+"""The file that a labeling page saves. `tests/site/test_labeling_page.py` drives the page itself."""
+
+import json
+import shutil
+
+import pytest
+from bs4 import BeautifulSoup
+from campaign.office import beside, campaign_on, customers, labels, rewrite
+
+from labeling_campaign import read_table, write_table
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+def data_of(batch):
+    page = BeautifulSoup(batch.with_suffix(".html").read_bytes(), "html.parser")
+    return json.loads(page.find(id="data").string)
+
+
+def save(batch, name, answers, time=1, encoding="utf-8"):
+    """``answers`` has a label for each of the first rows. Returns them by id."""
+    data = data_of(batch)
+    rows = [[row[0], label, ""] for row, label in zip(data["rows"], answers, strict=False)]
+    saved = {"labeling_page": data["from"] | {"time": time}, "answers": rows}
+    batch.with_name(name).write_text(json.dumps(saved), encoding=encoding)
+    return {row_id: label for row_id, label, _ in rows if label}
+
+
+def test_a_page_has_its_sheets_rows_and_neither_guesses_nor_audit_marks(path):
+    write_table(customers().assign(llm="Label: yes", y=None), path, overwrite=True)
+    for batch in campaign_on(path, pages=True, guess="llm", labelers=["a", "b"]).send():
+        data, page = data_of(batch), batch.with_suffix(".html").read_text("utf-8")
+        assert data["columns"] == ["x", "town"] and {len(row) for row in data["rows"]} == {3}
+        assert [row[0] for row in data["rows"]] == read_table(batch)["id"].tolist()
+        assert not any(word in page for word in ("Label: yes", "audit", "://", "/*{"))
+
+
+def test_a_page_needs_classes(path):
+    with pytest.raises(ValueError, match="pages needs classes="):
+        campaign_on(path, pages=True, classes=())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_it_is_known_by_its_content(path, encoding):
+    campaign, expected = campaign_on(path, pages=True, labelers=list("abcd"), batch_size=8), {}
+    names = "download", "Unknown-2.txt", "my [1]-batch-07-a.csv", "my [1]-batch-01-a.json"
+    for batch, name in zip(campaign.send(), names, strict=True):
+        expected |= save(batch, name, ["yes", "no"], encoding=encoding)
+    campaign.collect()
+    assert labels(campaign) == expected and campaign.spent == 8
+    assert campaign.answers["labeler"].value_counts().to_dict() == dict.fromkeys("abcd", 2)
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_the_latest_save_counts_and_an_earlier_one_fills_its_gaps(path, is_late):
+    campaign = campaign_on(path, pages=True, accept_corrections=is_late)
+    (batch,) = campaign.send()
+    latest = save(batch, "b", ["no", "", "no"], time=2)
+    if is_late:
+        campaign.collect()
+    earlier = save(batch, "a", ["yes", "yes"], time=1)
+    campaign.collect()
+    assert labels(campaign) == earlier | latest and len(campaign.answers) == 3
+
+
+def test_a_change_after_collecting_is_a_correction(path):
+    campaign = campaign_on(path, pages=True)
+    (batch,) = campaign.send()
+    save(batch, "a", ["yes"], time=1)
+    campaign.collect()
+    save(batch, "b", ["no", "no"], time=2)
+    save(batch, "c", ["yes", "no"], time=1)
+    for _ in range(2):
+        with pytest.raises(ValueError, match="accept_corrections=True"):
+            campaign.collect()
+    campaign = campaign_on(path, pages=True, accept_corrections=True)
+    campaign.collect()
+    assert list(labels(campaign).values()) == ["no", "no"]
+    back = save(batch, "d", ["yes", "no"], time=3)
+    campaign.collect()
+    assert labels(campaign) == back and campaign.spent == 2
+
+
+def test_another_campaigns_file_is_never_taken(path, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    neighbor, namesake = path.with_name("twin.csv"), tmp_path / "elsewhere" / path.name
+    shutil.copy(path, neighbor)
+    write_table(customers().assign(town="Ayr"), namesake)
+    campaign, twin = (campaign_on(each, pages=True) for each in (path, neighbor))
+    campaign.send()
+    save(*twin.send(), "download", ["yes"])
+    campaign.collect(), twin.collect()
+    save(*campaign_on(namesake, pages=True).send(), "far", ["yes"])
+    shutil.copy(namesake.with_name("far"), tmp_path)
+    with pytest.warns(UserWarning, match="far is not read"):
+        campaign.collect()
+    assert (campaign.spent, twin.spent) == (0, 1)
+
+
+@pytest.mark.parametrize("event", ["the store is lost", "cells are edited", "a class is renamed"])
+def test_a_page_that_is_out_still_counts_after(path, event):
+    campaign = campaign_on(path, pages=True)
+    (batch,) = campaign.send()
+    expected, mark = save(batch, "download", ["yes"] * 10), data_of(batch)["from"]
+    if event == "the store is lost":
+        beside(path, "-store.sqlite").unlink()
+    elif event == "cells are edited":
+        rewrite(beside(path, "-campaign.csv"), lambda table: table.assign(town="Ayr"))
+    else:
+        campaign.rename({"yes": "sure"})
+        expected = dict.fromkeys(expected, "sure")
+    campaign = campaign_on(path, pages=True, instructions="Newer")
+    assert campaign.send() == [batch]
+    assert data_of(batch)["from"] == mark and data_of(batch)["instructions"] == "Newer"
+    campaign.collect()
+    assert labels(campaign) == expected
+
+
+def test_a_cut_file_is_named_and_the_others_are_taken(path):
+    campaign = campaign_on(path, pages=True, labelers=["a", "b"])
+    first, second = campaign.send()
+    save(first, "cut", ["yes"])
+    (cut := path.with_name("cut")).write_bytes(cut.read_bytes()[:-9])
+    expected = save(second, "whole", ["no"])
+    with pytest.raises(ValueError, match="cut: .* damaged"):
+        campaign.collect()
+    assert labels(campaign) == expected

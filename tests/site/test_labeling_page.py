@@ -1,0 +1,176 @@
+"""A campaign's page, opened from its file with no network, through to `collect`."""
+
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from labeling_campaign import Campaign, read_table, write_table
+
+FEW = {"billing": "Invoices, <b>charges</b>", "login": "Cannot get in", "other": ""}
+MANY = {f"topic-{n:03}": "" for n in range(147)}
+MANY |= {"visual-studio": "", "café au lait": "", "git": "Also called version control"}
+ODD_TEXTS = [
+    '</script><img src="x" onerror="document.title = 1"> <!-- /*{page.js}*/ $& \\1',
+    "مرحبا، بطاقتي لا تعمل!\nSecond  line",
+    "カードが使えません 😀",
+    "x" * 300 + " long" * 2000,
+]
+READING_TIME = "{ const now = performance.now(); performance.now = () => now + 1000; }"
+
+
+@pytest.fixture
+def start(tmp_path, browser):
+    """A campaign with one batch, its ids in order, and its page. Errors and requests fail a test."""
+    contexts, problems = [], []
+
+    def start(classes=FEW, texts=tuple(f"Message {c}" for c in "abcde"), script="", **options):
+        table = pd.DataFrame({"id": [f"00{n}" for n in range(len(texts))], "text": texts})
+        write_table(table.assign(channel="mail"), tmp_path / "a.xlsx")
+        settings = {"classes": classes, "instructions": "Pick <one>.", "pages": True, "audit": 0}
+        campaign = Campaign(tmp_path / "a.xlsx", target="y", text="text", budget=9, **settings)
+        (batch,) = campaign.send()
+        contexts.append(context := browser.new_context(offline=True, **options))
+        context.on("request", lambda r: r.url[:5] in ("file:", "blob:") or problems.append(r.url))
+        context.on("weberror", lambda event: problems.append(event.error))
+        context.on("console", lambda m: m.type == "error" and problems.append(m.text))
+        context.add_init_script(script)
+        page = context.new_page()
+        page.goto(batch.with_suffix(".html").as_uri())
+        return campaign, read_table(batch)["id"].tolist(), page
+
+    yield start
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+def press(page, *keys):
+    for key in keys:
+        page.evaluate(f"() => {READING_TIME}")
+        page.keyboard.press(key)
+
+
+def answered(page, n):
+    expect(page.locator("#count")).to_contain_text(f"{n} of")
+
+
+def collect(campaign, page, ids, name="download"):
+    with page.expect_download() as download:
+        page.locator("#save").press("Enter")
+    download.value.save_as(campaign.files[0].with_name(name))
+    campaign.collect()
+    return campaign.table.set_index("id")["y"][ids].fillna("").tolist()
+
+
+def is_accessible(page):
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    expect(page.locator("#list li").first).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
+    assert found.response["violations"] == []
+
+
+def test_by_keyboard_alone_with_a_save_half_way(start):
+    campaign, ids, page = start()
+    expect(page.locator("#instructions")).to_have_text("Pick <one>.")
+    expect(page.get_by_role("button", name="billing Invoices, <b>charges</b>")).to_be_visible()
+    press(page, "1", "3", "u", "c")
+    page.keyboard.type("=1, or 2? sure")
+    press(page, "Escape", "2", "9")
+    assert collect(campaign, page, ids) == ["billing", "login", "", "", ""]
+    press(page, "s", "3", "3")
+    expect(page.locator("#finish")).to_be_focused()
+    press(page, "1", "Tab", "Tab", "Enter")
+    expect(page.locator("#list li")).to_have_count(5)
+    press(page, *["Tab"] * 5, "Enter")
+    expect(page.locator("#place")).to_contain_text(f"Row 5 of 5 (id {ids[4]}), answered other")
+    press(page, "1")
+    assert collect(campaign, page, ids, "a (1).txt") == ["billing", "login", "", "other", "billing"]
+    assert campaign.spent == 5
+    comments = campaign.report().comments
+    assert comments[["id", "comment"]].values.tolist() == [[ids[1], "=1, or 2? sure"]]
+
+
+def test_a_few_letters_find_one_of_150_classes(start):
+    campaign, ids, page = start(MANY)
+    press(page, "Enter", *"zzz", "Enter")
+    expect(page.locator("#found")).to_have_text("No class fits.")
+    press(page, *["Backspace"] * 3, "Enter")
+    answered(page, 0)
+    for letters in ("stu", "CAFE", "vers con", "143"):
+        press(page, *letters, "Enter")
+    press(page, *"top", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter")
+    expected = ["visual-studio", "café au lait", "git", "topic-143", "topic-001"]
+    assert collect(campaign, page, ids) == expected
+
+
+def test_classes_that_are_digits_are_their_own_keys(start):
+    campaign, ids, page = start([0, 1])
+    press(page, "1", "0")
+    assert collect(campaign, page, ids[:2]) == [1, 0]
+
+
+def test_it_survives_a_reload_a_closed_tab_and_a_second_tab(start):
+    campaign, ids, page = start()
+    press(page, "1")
+    page.reload()
+    press(page, "2", "c", *"hm")
+    url, context = page.url, page.context
+    page.close()
+    first, second = context.new_page(), context.new_page()
+    first.goto(url), second.goto(url)
+    expect(first.locator("#comment")).to_have_value("hm")
+    press(first, "3", "3")
+    answered(second, 4)
+    press(second, "u")
+    assert collect(campaign, second, ids) == ["billing", "login", "other", "", ""]
+
+
+def test_where_storage_is_blocked_it_says_so_and_works(start):
+    blocked = "Object.defineProperty(window, 'localStorage', {get() { throw Error('denied'); }})"
+    campaign, ids, page = start(script=blocked)
+    expect(page.locator("#notice")).to_contain_text("cannot remember")
+    press(page, "1", "2")
+    assert collect(campaign, page, ids[:2]) == ["billing", "login"]
+
+
+@pytest.mark.parametrize("key", ["1", "s", "Enter", "Space"])
+def test_a_held_key_answers_once(start, key):
+    _, _, page = start()
+    page.locator("#classes button").first.focus()
+    for _ in range(4):
+        page.evaluate(f"() => {READING_TIME}")
+        page.keyboard.down(key)
+    page.keyboard.up(key)
+    answered(page, 1)
+
+
+def test_a_double_tap_click_or_key_answers_once(start):
+    _, _, page = start(has_touch=True)
+    button = page.locator("#classes button").first
+    ways = [lambda: (button.tap(), button.tap()), button.dblclick, lambda: page.keyboard.type("11")]
+    for n, twice in enumerate(ways, 1):
+        page.evaluate(f"() => {READING_TIME}")  # which also stops the clock
+        twice()
+        answered(page, n)
+
+
+@pytest.mark.parametrize(
+    ("classes", "theme"), [(FEW, "light"), (MANY, "dark")], ids=["few", "many"]
+)
+def test_on_a_phone_any_text_stays_text_and_in_view(start, classes, theme):
+    phone = {"viewport": {"width": 390, "height": 640}, "has_touch": True, "color_scheme": theme}
+    campaign, ids, page = start(classes, ODD_TEXTS, **phone)
+    is_accessible(page)
+    for row_id in ids:
+        text = page.locator("#cells p").first
+        assert text.text_content() == ODD_TEXTS[int(row_id)]
+        assert text.evaluate("p => p.matches(':dir(rtl)')") == (row_id == "001")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        page.evaluate(f"() => {READING_TIME}")
+        page.locator("#classes button").last.tap()
+        expect(page.locator("#place")).to_be_in_viewport(ratio=1)
+    is_accessible(page)
+    assert page.title() == "a-batch-01" and page.locator("img").count() == 0
+    assert collect(campaign, page, ids) == [list(classes)[-1]] * 4

@@ -1,6 +1,6 @@
 """Remake the text datasets, their embeddings and the language model's labels.
 
-python -m tools.text_data [tables] [embeddings] [prompt-1] [prompt-2] [prompt-3]
+python -m tools.text_data [tables] [embeddings] [prompt-1] [prompt-2] [prompt-3] [inbox]
 
 With no part named, it makes them all. It needs the dependency group ``models``.
 """
@@ -8,6 +8,7 @@ With no part named, it makes them all. It needs the dependency group ``models``.
 import argparse
 import csv
 import json
+import re
 import subprocess
 import sys
 import tarfile
@@ -34,7 +35,22 @@ PROMPTS = {
     2: ("Review: {text}\nIs this review positive, neutral or negative?", SENTIMENTS),
     3: ("Review: {text}\nIs this review negative? Answer yes or no.", ["yes", "no"]),
 }
-PARTS = ["tables", "embeddings", *(f"prompt-{number}" for number in PROMPTS)]
+# An intent belongs to the first topic whose pattern is in its name.
+TOPICS = {
+    "identity": "identity|source_of_funds",
+    "exchange": "exchange|fiat",
+    "top-up": "top_up|topping|deposit|supported_cards|apple_pay",
+    "cash": "cash|atm|swallowed",
+    "transfer": "transfer|beneficiary|receiving",
+    "payment": "payment|refund|charge",
+    "card": "card|pin|contactless",
+    "other": "",
+}
+# In chapter 13, nobody has thought of "identity" when the language model is asked.
+TOPIC_ANSWERS = ["card", "payment", "transfer", "top-up", "cash", "exchange", "other"]
+TOPIC_PROMPT = "Message to a bank: {text}\nWhat is the topic of this message?\nOPTIONS:"
+TOPIC_PROMPT += "".join(f"\n- {answer}" for answer in TOPIC_ANSWERS)
+PARTS = ["tables", "embeddings", *(f"prompt-{number}" for number in PROMPTS), "inbox"]
 
 
 def save(name: str, table: pd.DataFrame) -> None:
@@ -164,6 +180,19 @@ def make_model_labels(number: int) -> None:
     save("review_model_labels", reviews.drop(columns="text"))
 
 
+def topic_of(intent: str) -> str:
+    return next(topic for topic, words in TOPICS.items() if re.search(words, intent.lower()))
+
+
+def make_inbox() -> None:
+    bank = load_dataset("banking77")
+    drawn = bank[bank.split == "train"].sample(5000, random_state=0).sort_index()
+    prompts = [TOPIC_PROMPT.format(text=text) for text in drawn.text]
+    guesses = np.array(TOPIC_ANSWERS)[answer_probabilities(prompts, TOPIC_ANSWERS).argmax(axis=1)]
+    columns = {"id": drawn.index, "topic": drawn.intent.map(topic_of), "guess": guesses}
+    save("inbox", pd.DataFrame(columns))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Remake the text data in datasets/.")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
@@ -179,6 +208,8 @@ def main() -> None:
             make_tables()
         elif part == "embeddings":
             make_embeddings(options.unrounded)
+        elif part == "inbox":
+            make_inbox()
         else:
             make_model_labels(int(part.removeprefix("prompt-")))
 

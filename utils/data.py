@@ -29,6 +29,7 @@ def load_dataset(name: str) -> pd.DataFrame:
     name : str
         ``"bank"``, ``"spambase"``, ``"breast_cancer"`` and ``"digits"`` have the target in their
         last column. ``"banking77"`` has a message's ``text``, ``intent`` and ``split``.
+        ``"inbox"`` has 5,000 of those messages, each with a ``topic`` and a model's ``guess``.
         ``"reviews"`` has a sentence's ``id`` and ``text``, and a language model's labels for it.
         ``"review_ratings"`` has a row for each person's ``rating`` of an ``id``.
         ``"text_suite"`` has a row for each run of ``make suite``.
@@ -43,13 +44,16 @@ def load_dataset(name: str) -> pd.DataFrame:
     if name == "reviews":
         model_labels = pd.read_csv(_stored("review_model_labels.csv.gz"))
         return pd.read_csv(_stored("reviews.csv.gz")).merge(model_labels, on="id", how="left")
+    if name == "inbox":
+        messages = load_dataset("banking77")[["text", "intent"]]
+        return pd.read_csv(_stored("inbox.csv.gz")).join(messages, on="id")
     if name == "breast_cancer":
         return load_breast_cancer(as_frame=True).frame
     if name == "digits":
         return load_digits(as_frame=True).frame
     raise ValueError(
         f"No dataset {name!r}. Choose 'bank', 'spambase', 'breast_cancer', 'digits', "
-        "'banking77', 'reviews', 'review_ratings' or 'text_suite'."
+        "'banking77', 'inbox', 'reviews', 'review_ratings' or 'text_suite'."
     )
 
 

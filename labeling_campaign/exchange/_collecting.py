@@ -104,7 +104,9 @@ def read_returned(state: State, path: Path, saved: Saved | None = None) -> Retur
 
 def _take_comments(state: State, returned: Returned, file: Arrival) -> None:
     kept = state.facts["comments"]
-    given = ([i, file.labeler, file.number, text] for i, text in dict.fromkeys(returned.comments))
+    given = [[i, file.labeler, file.number, text] for i, text in dict.fromkeys(returned.comments)]
+    if file.saved and not _is_latest(state, file):  # it may have a comment's first draft
+        given = [comment for comment in given if comment[:3] not in (c[:3] for c in kept)]
     if news := [comment for comment in given if comment not in kept]:
         kept += news
         state.notes.append(f"Kept {len(news)} comments from {file.path.name} for the report.")
@@ -145,6 +147,14 @@ def _take(state: State, returned: Returned, file: Arrival) -> bool:
     replaced = [answers.votes(i).get(labeler, "") if i in differing else "" for i in returned.ids]
     returned = replace(returned, problems=problems, spelled=state.spellings() | returned.spelled)
     may_correct = state.settings.accept_corrections or labeler == OWNER
+    # A page cannot have slipped by a row, so a change in it casts no doubt on its other answers.
+    is_held = bool(file.saved) and not may_correct
+    if held := [i for i, old in zip(returned.ids, replaced, strict=True) if old and is_held]:
+        warn(
+            f"{file.path.name} changes the earlier answers for the ids {listed(held)}. To take the "
+            "changes, pass accept_corrections=True. To refuse them, move the file away."
+        )
+        news, replaced = {i: news[i] for i in news if i not in held}, [""] * len(replaced)
     returned.accept(
         replaced, may_correct, "accept_corrections", "Nothing was taken from this file."
     )
@@ -166,4 +176,4 @@ def _take(state: State, returned: Returned, file: Arrival) -> bool:
         state.add_answer(row_id, label, labeler, batch, replaces[row_id])
     corrections = f", {n} of them corrections" if (n := sum(map(bool, replaced))) else ""
     state.notes.append(f"Took {len(taken)} answers from {file.path.name}{corrections}.")
-    return not unpaid
+    return not (unpaid or held)

@@ -1,6 +1,6 @@
 """What the owner has changed in the campaign file, or in a copy of it: all of it or nothing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from labeling_campaign.exchange._misplaced import have_other_cells, why_ids_do_n
 from labeling_campaign.exchange._returned import locate
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.files._xlsx import SHEETS
+from labeling_campaign.store._classes import once_merged_into
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, find, require, rounds_of, stacked
 from labeling_campaign.table._rows import Rows
@@ -70,7 +71,7 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
     today = np.where(positions < 0, "", state.rows.keys[positions])
     first_steps = np.array([answers.by_id[i][0].step if i in answers.by_id else -1 for i in ids])
     # The file was written no earlier than the step that brought the last of its labels.
-    written = first_steps[rounds >= 0].max(initial=-1)
+    written = max(first_steps[rounds >= 0].max(initial=-1), _last_asked_again(state, theirs, ids))
     is_gone = ~theirs.labeled & ((today != "") | (rounds >= 0))
     _refuse_moved_labels(state, theirs, ids, today, is_gone, theirs.labeled & (first_steps < 0))
 
@@ -89,6 +90,7 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
         past = [
             answers.verdict(row_id, max(a.step, written)) for a in answers.by_id.get(row_id, ())
         ]
+        past += [home for label in set(past) for home in once_merged_into(state, label)]
         if key not in (answers.keys_from(OWNER, row_id) if was_typed[row] else past):
             state.add_answer(row_id, theirs.known[key], OWNER)
             news.append(row_id)
@@ -102,6 +104,19 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
             "correction: to take one back, use campaign.correct(id, label)."
         )
     return not old and not (is_gone & (first_steps > written)).any()
+
+
+def _last_asked_again(state: State, theirs: Rows, ids: np.ndarray) -> int:
+    """The last step whose replaced labels the file shows, for the most part."""
+    answers, shown, hits = (
+        state.answers,
+        dict(zip(ids, theirs.keys, strict=True)),
+        defaultdict(list),
+    )
+    for a in (answer for answer in answers.all if answer.replaces and answer.id in shown):
+        if (new := answers.verdict(a.id, a.step)) != answers.verdict(a.id, a.step - 1):
+            hits[a.step].append(shown[a.id] == new)
+    return max((step for step in hits if np.mean(hits[step]) > 0.5), default=-1)
 
 
 def _refuse_moved_labels(

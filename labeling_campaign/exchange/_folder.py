@@ -70,16 +70,21 @@ class Folder:
     def warn_of_unread_files(self) -> None:
         read = {self.original, *(file.path for k in ("batch", "ties") for file in self.batches(k))}
         read |= {path for kind in ("campaign", "answers", "sent") for path in self.copies(kind)}
-        read |= {*self.saved_by_pages(), *self._files([".html"])}
+        pages = rf"{self._stem}-(batch|ties)-\d+(-[\w .-]+)?"
+        read |= {path for path in self._files([".html"]) if re.fullmatch(pages, folded(path.stem))}
+        read |= set(self.saved_by_pages())
         ours = rf"{_BEFORE_COPY}{self._stem}({_GAP}(campaign|answers|batch|ties).*|( ?\(\d+\))+)"
         others = self._neighbors()
         for path in self._files():
             batch = re.match(r"(.*?)[ _-]*batch[ _-]*\d", name := folded(path.stem))
             if path not in read and (re.fullmatch(ours, name) or batch and batch[1] not in others):
-                warn(
-                    f"{path.name} is not read. If it should be, save it as XLSX or CSV under the "
-                    "name of the file that it stands for."
+                advice = (
+                    "A page holds no answers: its labeler must send the file that Save downloads."
+                    if path.suffix.lower() == ".html"
+                    else "If it should be, save it as XLSX or CSV under the name of the file that "
+                    "it stands for."
                 )
+                warn(f"{path.name} is not read. {advice}")
 
     def warn_of_a_namesake(self) -> None:
         """Before a new campaign begins. A second upload of m.xlsx is called m (1).xlsx."""

@@ -34,7 +34,7 @@ class Saved(NamedTuple):
 
 
 def mark_of(state: State, number: int, labeler: str) -> str:
-    """Tells a batch from any other campaign's. A store that was made again finds the same mark."""
+    """Tells a batch from any other campaign's. It follows from the question and the rows."""
     if kept := state.seen.get(f"page {number} {labeler}"):
         return kept
     rows, guess = state.rows, state.settings.guess
@@ -51,6 +51,14 @@ def keep_marks(state: State) -> None:
         state.seen[f"page {number} {labeler}"] = mark_of(state, number, labeler)
 
 
+def recall_marks(state: State, folder: Folder) -> None:
+    """For a store that is made again, from the pages that are still there."""
+    for number, labeler in {(order.batch, order.labeler) for order in state.orders}:
+        page = folder.batch_path(number, labeler).with_suffix(".html")
+        if page.exists() and (found := re.search(rb'\{"mark": "(\w+)"', page.read_bytes())):
+            state.seen[f"page {number} {labeler}"] = found[1].decode()
+
+
 def write_page(
     state: State, folder: Folder, number: int, labeler: str, batch: pd.DataFrame, classes: dict
 ) -> None:
@@ -64,7 +72,6 @@ def write_page(
         "from": dict(zip(Saved._fields, origin, strict=False)),
         "store": state.facts["id"],  # a campaign that starts over must not find the trial's answers
         "title": path.stem,
-        "target": str(rows.target),
         "instructions": state.settings.instructions or "",
         "classes": [[as_text(label), description] for label, description in classes.items()],
         "skip": state.answers.skip,

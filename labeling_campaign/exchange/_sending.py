@@ -41,6 +41,8 @@ def ask_again(state: State, ids: list[str]) -> None:
     state.notes.append(f"The next round asks about {len(new)} rows again, for {price:,}.")
     if waiting := [row_id for row_id in dict.fromkeys(ids) if row_id in on_their_way]:
         state.notes.append(f"The ids {listed(waiting)} are waiting for an answer already.")
+    if twice := [i for i in new if any(a.replaces for a in answers.by_id.get(i, ()))]:
+        warn(f"The ids {listed(twice)} have been asked again before. This buys one more answer.")
     if n_audited := rows.audit[rows.positions(new)].sum():
         state.notes.append(
             f"{n_audited} of them are in the audit. That is fair if you chose them by their label. "

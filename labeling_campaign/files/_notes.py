@@ -21,5 +21,6 @@ def cell_notes(path: Path, column: Any) -> list[tuple[str, str]]:
         cells = [cell for row in sheet for cell in row]
         at = next((c.column for c in cells if plain_name(c.value) == plain_name(column)), None)
         for cell in (cell for cell in cells if cell.comment):
-            notes.append((as_text(at and sheet.cell(cell.row, at).value), cell.comment.text))
+            name = as_text(at and sheet.cell(cell.row, at).value)
+            notes.append((name * (plain_name(name) != plain_name(column)), cell.comment.text))
     return notes

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.exchange import _original
+from labeling_campaign.exchange import _original, _pages
 from labeling_campaign.exchange._collecting import read_returned
 from labeling_campaign.exchange._edits import take_labels
 from labeling_campaign.exchange._folder import BatchFile, Folder
@@ -63,6 +63,7 @@ def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.nda
         _restore_audit(state, {entry[0]: key(entry[3]) == "1" for entry in sent})
         _original.take_first_labels(state, rows, rows.ids.to_numpy())
     _order_what_was_paid(state)
+    _pages.recall_marks(state, folder)
 
     for kind in ("answers", "sent"):
         state.seen |= dict.fromkeys(map(checksum, folder.copies(kind)), "")

@@ -13,7 +13,7 @@ from labeling_campaign.report._parts import MOST_SHOWN, Report
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.store._classes import labels_before_new_classes
 from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import AUDIT, COMMENT, rounds_of
+from labeling_campaign.table._columns import AUDIT, COMMENT, find, rounds_of
 from utils import TooFewLabels, agreement, estimate_share, plots, suspects
 from utils._shared import AXIS_NAMES, OWNER, NoProbabilities, as_column, listed
 
@@ -165,15 +165,18 @@ def _add_suspects(report: Report, learner: Learner) -> None:
 def _add_new_classes(report: Report, state: State) -> None:
     rows, found = state.rows, labels_before_new_classes(state)
     is_earlier = rows.ids.isin([row_id for ids in found.values() for row_id in ids])
-    table = rows.table[[rows.id_column, rows.target]].assign(**{AUDIT: rows.audit})
+    text = [find(rows.table, name) for name in rows.text]
+    table = rows.table[[rows.id_column, *text, rows.target]].assign(**{AUDIT: rows.audit})
     report.earlier = table[is_earlier].reset_index(drop=True)
+    n_again = len({answer.id for answer in state.answers.all if answer.replaces})
+    done = f" Not among them are {n_again:,} rows that were asked again." * bool(n_again)
     for names, ids in found.items():
         report._say(
             f"Added along the way: {listed(map(repr, names))}. {len(ids):,} earlier labels, "
             f"{rows.audit[rows.positions(ids)].sum()} of them in the audit, could not use "
-            f"{'it' if len(names) == 1 else 'them'}, so the shares and the score may be off. "
-            "report.earlier lists those rows. Pass the ones that may belong there, in the audit "
-            "too, to campaign.ask_again."
+            f"{'it' if len(names) == 1 else 'them'}, so the shares and the score may be off."
+            f"{done} report.earlier lists the rows. Pass the ones that may belong there, in the "
+            "audit too, to campaign.ask_again."
         )
 
 

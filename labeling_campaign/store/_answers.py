@@ -47,9 +47,10 @@ class Answers:
         return max((a.replaces for a in new if self.key_of(a) != self.skip), default=0)
 
     def counted(self, row_id: str, step: float = float("inf")) -> list[Answer]:
+        """The answers to the latest question about a row, and the owner's since it was asked."""
         start = self.n_replaced(row_id, step)
-        later = self.by_id.get(row_id, [])[start:]
-        return [a for a in later if a.step <= step and a.replaces <= start]
+        later = (a for a in self.by_id.get(row_id, [])[start:] if a.step <= step)
+        return [a for a in later if a.replaces == start or a.labeler == OWNER]
 
     def votes(self, row_id: str, step: float = float("inf")) -> dict[str, str]:
         said = ((a.labeler, self.key_of(a)) for a in self.counted(row_id, step))

@@ -1,6 +1,6 @@
 """Classes change: they get new names, merge, or are added when labels are already there."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -56,11 +56,7 @@ def rename(state: State, names: Mapping[Any, Any]) -> None:
     if len({*map(today, known), *map(key, pairs.values())}) < min(len(known), 2):
         raise ValueError("That would leave a single class.")
 
-    change = by_todays_names(vars(state.settings), former)
-    restored = _labels.spellings(former[old] for old in pairs if change["classes"])
-    for name in restored.keys() - map(key, change["classes"]):  # a merge is undone
-        change["classes"].append(restored[name])
-        change["descriptions"].append("")
+    change = _settings_after(state, former, pairs)
     if former != state.former:
         state.facts |= {"former": [*former.items()], "since": [*since.items()]}
         state.facts["settings"] |= change
@@ -68,6 +64,30 @@ def rename(state: State, names: Mapping[Any, Any]) -> None:
         state.settings = SimpleNamespace(**vars(state.settings) | change)
         state.apply_answers()
     state.notes.append(f"The classes are now {listed(state.rows.known.values())}.")
+
+
+def _settings_after(state: State, former: dict[str, Any], renamed: Iterable[str]) -> dict[str, Any]:
+    """A name that leaves its merged class takes its description along."""
+    own, merged = state.settings, state.facts["merged"]
+    described = dict(zip(map(key, own.classes), own.descriptions, strict=True))
+    listed_classes = dict(zip(described, own.classes, strict=True))
+    for old in renamed:
+        if old in state.rows.known:
+            if (entry := [old, key(former[old]), described.get(old, "")]) not in merged:
+                merged.append(entry)
+        elif described and (home := key(state.former[old])) != key(former[old]):
+            text = next((text for name, _, text in reversed(merged) if name == old), "")
+            if home in described:
+                described[home] = "; ".join(p for p in described[home].split("; ") if p not in text)
+            described[old], listed_classes[old] = text, old
+    settings = {"classes": [*listed_classes.values()], "descriptions": [*described.values()]}
+    return by_todays_names(vars(own) | settings, former)
+
+
+def once_merged_into(state: State, label_key: str) -> set[str]:
+    """Today's keys of the classes that this one was part of, before a merge was undone."""
+    homes = (home for name, home, _ in state.facts["merged"] if name == label_key)
+    return {key(state.former.get(home, home)) for home in homes} - {label_key}
 
 
 def _checked_name(state: State, label: Any) -> Any:

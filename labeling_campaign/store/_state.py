@@ -26,7 +26,7 @@ class Order(NamedTuple):
         return self.id, self.labeler, self.replaces
 
 
-_LISTS = "changes", "labels", "former", "since", "wanted", "comments"  # among the facts
+_LISTS = "changes", "labels", "former", "merged", "since", "wanted", "comments"  # among the facts
 
 
 @dataclass(eq=False)

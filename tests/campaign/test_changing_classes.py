@@ -4,6 +4,7 @@ import shutil
 
 import joblib
 import numpy as np
+import openpyxl
 import pytest
 from campaign.office import beside, bytes_in, campaign_on, customers, edit, fill, labels, play
 
@@ -247,3 +248,47 @@ def test_the_suspects_can_be_asked_again_as_they_are(campaign, capsys):
     campaign.ask_again(suspects)
     assert "flatters the score" in capsys.readouterr().out
     assert set(suspects["id"]) < set(read_table(*campaign.send())["id"])
+
+
+@pytest.mark.parametrize("merge", [MERGE, {"svn": "git"}])
+def test_after_a_merge_is_undone_a_file_from_its_time_does_not_merge_again(path, campaign, merge):
+    before, exported = labels(campaign), beside(path, "-campaign.csv")
+    campaign.rename(merge)
+    merged = shutil.copy(exported, beside(path, "-merged.csv"))
+    campaign.rename({name: name for name in merge})
+    row_id = next(i for i in campaign.table["id"] if i not in before)
+    edit(merged, row_id, "other", to=exported)
+    with pytest.warns(UserWarning, match="old copy|older version"):
+        campaign.collect()
+    assert labels(campaign) == before | {row_id: "other"}
+    sheet = openpyxl.load_workbook(*campaign.send())["how to label"]
+    assert {row[0]: row[1] for row in [*sheet.values][2:] if row[1]} == {"svn": "Old", "git": "New"}
+
+
+def test_a_late_answer_to_the_old_question_is_paid_for_and_makes_no_tie(path):
+    campaign = campaign_on(path, classes=["no", "yes", "late"], **TEAM | {"overlap": 1})
+    east, west = campaign.send()
+    fill(east), fill(west, rows=slice(1), to=beside(west, ".csv"))
+    campaign.collect()
+    row_id = read_table(west)["id"][1]
+    campaign.ask_again([row_id])
+    answer(campaign, "late")
+    spent = campaign.spent
+    fill(west, rows=slice(2))
+    campaign.collect()
+    assert labels(campaign)[row_id] == "late" and campaign.spent == spent + 1
+
+
+def test_only_a_file_that_shows_the_new_answers_can_take_one_back(path):
+    settings, exported = {"classes": ["no", "yes", "late"]}, beside(path, "-campaign.csv")
+    campaign = play(campaign_on(path, budget=10, **settings))
+    before, old = labels(campaign), shutil.copy(exported, beside(path, "-old.csv"))
+    campaign, ids = campaign_on(path, budget=13, **settings), list(before)[:3]
+    campaign.ask_again(ids)
+    answer(campaign, "late")
+    edit(old, ids[0], "late", to=exported)
+    with pytest.warns(UserWarning, match="old copy"):
+        campaign.collect()
+    edit(exported, ids[0], before[ids[0]])
+    campaign.collect()
+    assert [labels(campaign)[i] for i in ids] == [before[ids[0]], "late", "late"]

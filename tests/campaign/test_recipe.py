@@ -29,7 +29,7 @@ OPTIONS = {"target": "label", "text": "text", "classes": CLASSES, "verbose": Fal
 
 
 def stored(texts):
-    """Like chapter 13's, it knows only the table's texts."""
+    """It knows only the table's texts."""
     return np.array([VECTORS[text] for text in texts])
 
 

@@ -1,4 +1,4 @@
-"""The file that a labeling page saves. `tests/site/test_labeling_page.py` drives the page itself."""
+"""The file that a labeling page saves. The site's tests drive the page itself."""
 
 import json
 import shutil
@@ -68,11 +68,11 @@ def test_a_change_after_collecting_is_a_correction(path):
     (batch,) = campaign.send()
     save(batch, "a", ["yes"], time=1)
     campaign.collect()
-    save(batch, "b", ["no", "no"], time=2)
-    save(batch, "c", ["yes", "no"], time=1)
+    first, second = save(batch, "b", ["no", "no"], time=2)
     for _ in range(2):
-        with pytest.raises(ValueError, match="accept_corrections=True"):
+        with pytest.warns(UserWarning, match=f"ids {first}.*accept_corrections=True"):
             campaign.collect()
+        assert labels(campaign) == {first: "yes", second: "no"}
     campaign = campaign_on(path, pages=True, accept_corrections=True)
     campaign.collect()
     assert list(labels(campaign).values()) == ["no", "no"]
@@ -97,16 +97,18 @@ def test_another_campaigns_file_is_never_taken(path, tmp_path):
     assert (campaign.spent, twin.spent) == (0, 1)
 
 
-@pytest.mark.parametrize("event", ["the store is lost", "cells are edited", "a class is renamed"])
+@pytest.mark.parametrize("event", ["lost", "edited", "edited and lost", "renamed"])
 def test_a_page_that_is_out_still_counts_after(path, event):
     campaign = campaign_on(path, pages=True)
     (batch,) = campaign.send()
     expected, mark = save(batch, "download", ["yes"] * 10), data_of(batch)["from"]
-    if event == "the store is lost":
-        beside(path, "-store.sqlite").unlink()
-    elif event == "cells are edited":
+    if "edited" in event:
         rewrite(beside(path, "-campaign.csv"), lambda table: table.assign(town="Ayr"))
-    else:
+    if "lost" in event:
+        beside(path, "-store.sqlite").unlink()
+    if event == "lost":
+        batch.with_suffix(".html").unlink()
+    if event == "renamed":
         campaign.rename({"yes": "sure"})
         expected = dict.fromkeys(expected, "sure")
     campaign = campaign_on(path, pages=True, instructions="Newer")
@@ -125,3 +127,11 @@ def test_a_cut_file_is_named_and_the_others_are_taken(path):
     with pytest.raises(ValueError, match="cut: .* damaged"):
         campaign.collect()
     assert labels(campaign) == expected
+
+
+def test_a_page_that_comes_back_in_place_of_its_answers_is_named(path):
+    campaign = campaign_on(path, pages=True)
+    (batch,) = campaign.send()
+    shutil.copy(batch.with_suffix(".html"), beside(batch, " (1).html"))
+    with pytest.warns(UserWarning, match="A page holds no answers"):
+        campaign.collect()

@@ -5,7 +5,7 @@ import pytest
 from campaign.notebook_user import mock_of_colab, run_with_settings
 
 from labeling_campaign import read_table, write_table
-from tools.notebooks import ROOT
+from tools.notebooks import ROOT, tagged
 
 MISTAKES = {
     "13.1": [("(cost * (1 + overlap))", "cost", "paid for twice"), ("cost * (", "(", "Use `cost`")],
@@ -26,19 +26,44 @@ def test_the_team_and_the_money(ch):
     counts = answers["labeler"].value_counts()
     assert counts["east"] + counts["west"] == ch.campaign.spent == 500
     assert 0 < counts["owner"] < 10
-    assert len(ch.labels) - 100 == pytest.approx(350, abs=10)
+    assert len(ch.labels) - 100 == pytest.approx(300, abs=35)
+
+
+def test_the_visible_settings_are_the_ones_that_ran(ch):
+    (cell,), visible = tagged(ch.notebook, "settings"), {}
+    exec(cell.source, {}, visible)
+    assert {"EMBED", "CLASSES", "GUESS"} < visible.keys()
+    assert {name: getattr(ch, name) for name in visible} == visible
+
+
+def test_the_class_that_is_found_late(ch):
+    first_ten = ch.truth[ch.others["id"].head(10)]
+    assert sum(first_ten == "identity") >= 3 and set(ch.report.comments["comment"])
+    answers = ch.campaign.answers
+    assert set(answers["id"][answers["superseded"]]) == set(ch.others["id"])
+    audited = ch.campaign.table.query("audit_sample")["id"]
+    assert answers[answers["id"].isin(audited)].groupby("id")["batch"].min().max() == 2
+    _, low, high = ch.report.shares.loc["identity"]
+    assert 0 < low < np.mean(ch.truth == "identity") < high
+    assert not ch.report.earlier["id"].isin(ch.others["id"]).any()
 
 
 def test_the_report(ch):
-    estimate, low, high, _ = ch.report.score.loc["accuracy"]
-    assert estimate == pytest.approx(5 / 6, abs=0.07) and 0.06 < (high - low) / 2 < 0.1
+    model, guesses, student = (row for _, row in ch.report.score.iterrows())
+    assert guesses["estimate"] == pytest.approx(0.6, abs=0.06)
+    assert model["estimate"] == pytest.approx(0.9, abs=0.05)
+    assert model["low"] < student["estimate"] < model["high"]
     curve = ch.report.by_round["estimate"]
     assert len(curve) == 5 and curve.iloc[-1] > curve.iloc[0] + 0.1
-    assert low < ch.test_accuracy < high and 0.82 < ch.test_accuracy < 0.885
+    assert student["low"] < ch.test_accuracy < student["high"]
+    assert abs(ch.test_accuracy - ch.plain_accuracy) < 0.02
+    assert model["low"] < ch.sources.loc["model", "right"] < model["high"]
+    assert ch.sources.loc["people", "rows"] < ch.sources["rows"].sum() / 10 == 500
 
 
-def test_the_suspects_hold_many_times_their_share_of_the_mistakes(ch):
-    assert ch.is_wrong[ch.report.suspects["id"]].mean() > 8 * ch.is_wrong.mean() > 0
+def test_the_suspects_hold_several_times_their_share_of_the_mistakes_and_many_are_right(ch):
+    assert 0.7 >= ch.is_wrong[ch.report.suspects["id"]].mean() > 3 * ch.is_wrong.mean() > 0
+    assert np.mean(ch.mistaken == ch.truth) > 0.5 and 0.03 < ch.is_wrong.mean() < 0.07
 
 
 def test_the_slide_on_proof():
@@ -50,7 +75,7 @@ def test_the_slide_on_proof():
 
 MY_SETTINGS = """
 MY_FILE, TEXT, CLASSES = "mail.xlsx", "Body", ["card", "refund"]
-BUDGET, BATCH_SIZE, AUDIT_SIZE = 44, 20, 12
+BUDGET, BATCH_SIZE, AUDIT_SIZE, GUESS = 44, 20, 12, None
 """
 
 
@@ -58,12 +83,13 @@ def test_a_readers_own_file_in_a_mock_of_colab(tmp_path, monkeypatch):
     texts = [f"{words} since day {day}" for day in range(40) for words in ("no card", "no refund")]
     write_table(pd.DataFrame({"body": texts}), tmp_path / "mail.xlsx")
     for machine in ("monday", "tuesday", "friday"):
-        for path in tmp_path.glob("*-batch-*"):
+        for path in tmp_path.glob("*-batch-*.xlsx"):
             batch = read_table(path)
-            batch["intent"] = batch["body"].str.split().str[1]
+            batch["topic"] = batch["body"].str.split().str[1]
             write_table(batch, path, overwrite=True)
         mock_of_colab(monkeypatch, tmp_path, machine, list(tmp_path.glob("mail*")))
         chapter = run_with_settings(13, MY_SETTINGS)
     assert chapter.campaign.spent == 44 and chapter.out == []
+    assert (tmp_path / "mail-batch-02-west.html").exists() and len(chapter.labeled) == 80
     model = joblib.load(tmp_path / "mail-model.joblib")
     assert model.predict(pd.DataFrame({"body": ["my refund?"]})).tolist() == ["refund"]

@@ -21,7 +21,7 @@ READING_TIME = "{ const now = performance.now(); performance.now = () => now + 1
 
 @pytest.fixture
 def start(tmp_path, browser):
-    """A campaign with one batch, its ids in order, and its page. Errors and requests fail a test."""
+    """A campaign, its batch's ids, and the page. An error or a request fails the test."""
     contexts, problems = [], []
 
     def start(classes=FEW, texts=tuple(f"Message {c}" for c in "abcde"), script="", **options):
@@ -52,7 +52,7 @@ def press(page, *keys):
 
 
 def answered(page, n):
-    expect(page.locator("#count")).to_contain_text(f"{n} of")
+    expect(page.locator("#count")).to_contain_text(f"{n} of 5")
 
 
 def collect(campaign, page, ids, name="download"):
@@ -106,9 +106,28 @@ def test_a_few_letters_find_one_of_150_classes(start):
 
 
 def test_classes_that_are_digits_are_their_own_keys(start):
-    campaign, ids, page = start([0, 1])
-    press(page, "1", "0")
-    assert collect(campaign, page, ids[:2]) == [1, 0]
+    campaign, ids, page = start([-1, 0, 1])
+    press(page, "1", "0", "2")
+    assert collect(campaign, page, ids[:3]) == [1, 0, -1]
+
+
+def test_space_after_a_click_scrolls_and_does_not_answer(start):
+    _, _, page = start()
+    page.locator("#classes button").first.click()
+    press(page, "Space")
+    answered(page, 1)
+
+
+@pytest.mark.parametrize(("lost", "n_kept"), [("*.sqlite", 1), ("a-*", 0)])
+def test_the_answers_outlast_a_lost_store_but_not_a_new_start(start, tmp_path, lost, n_kept):
+    _, _, page = start()
+    press(page, "1")
+    for path in tmp_path.glob(lost):
+        path.unlink()
+    settings = {"classes": FEW, "pages": True, "audit": 0, "budget": 9}
+    Campaign(tmp_path / "a.xlsx", target="y", text="text", **settings).send()
+    page.reload()
+    answered(page, n_kept)
 
 
 def test_it_survives_a_reload_a_closed_tab_and_a_second_tab(start):

@@ -10,13 +10,15 @@ from utils import load_dataset, load_embeddings
 README = (text_data.DATASETS / "README.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["banking77", "reviews", "review_ratings", "review_model_labels"])
+@pytest.mark.parametrize(
+    "name", ["banking77", "reviews", "review_ratings", "review_model_labels", "inbox"]
+)
 def test_a_table_has_its_documented_checksum(name):
     text = gzip.decompress((text_data.DATASETS / f"{name}.csv.gz").read_bytes())
     assert f"`{name}.csv.gz`: `{hashlib.sha256(text).hexdigest()}`" in README
 
 
-@pytest.mark.parametrize("name", ["banking77", "reviews", "review_ratings"])
+@pytest.mark.parametrize("name", ["banking77", "reviews", "review_ratings", "inbox"])
 def test_a_table_has_its_documented_length_and_no_gaps(name):
     table = load_dataset(name)
     assert f"| `{name}` | {len(table):,} |" in README
@@ -28,6 +30,17 @@ def test_banking77_has_the_official_split():
     assert list(messages) == ["text", "intent", "split"]
     assert messages.split.value_counts().to_dict() == {"train": 10_003, "test": 3080}
     assert messages[messages.split == "test"].intent.value_counts().tolist() == [40] * 77
+
+
+def test_the_inbox_has_its_topics_and_guesses_on_the_right_messages():
+    inbox = load_dataset("inbox")
+    assert set(load_dataset("banking77").split[inbox.id]) == {"train"}
+    assert inbox.topic.tolist() == inbox.intent.map(text_data.topic_of).tolist()
+    assert (
+        set(inbox.guess) == set(text_data.TOPIC_ANSWERS)
+        and (inbox.guess == inbox.topic).mean() > 0.5
+    )
+    assert f"`{repr(text_data.TOPIC_PROMPT)[1:-1]}`" in README
 
 
 def test_every_sentence_has_twenty_ratings_in_the_same_order():

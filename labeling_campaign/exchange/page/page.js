@@ -6,15 +6,21 @@
   const { rows, classes } = batch;
   const ids = rows.map(([id]) => id);
   const FEW = classes.length <= 10;
-  const KEYS = classes.every(([name]) => /^\d$/.test(name)) ? classes.map(([name]) => name) : [..."1234567890"];
+  // A class that is a digit has that digit as its key.
+  const spareKeys = [..."1234567890"].filter((key) => !classes.some(([name]) => name === key));
+  const KEYS = classes.map(([name]) => (/^\d$/.test(name) ? name : spareKeys.shift()));
   const READING_MS = 400; // a second tap that comes sooner was meant for the row before
 
-  const memory = Answering.memory("localStorage", `labeling-page:${batch.store}:${batch.from.mark}`);
+  // A campaign that starts over has a new store. One whose store was made again goes on.
+  const lastStore = Answering.memory("localStorage", `labeling-page:${batch.from.mark}`);
+  if (batch.store) lastStore.write(batch.store);
+  const memory = Answering.memory("localStorage", `labeling-page:${batch.from.mark}:${batch.store ?? lastStore.read()}`);
   let state = { answers: [], history: [], changed: 0, saved: 0 }; // an answer is [id, label, comment]
   let [at, shownAt, isKept, matches] = [0, -Infinity, true, []]; // `at` is -1 once every row has a label
 
   const answerTo = (id) => state.answers.find((answer) => answer[0] === id) ?? [id, "", ""];
   const isOpen = (id) => !answerTo(id)[1];
+  const isSkip = () => $("search").value.trim().toLowerCase() === batch.skip;
   const isUnsaved = () => state.changed > state.saved;
 
   function nextOpen() {
@@ -36,8 +42,11 @@
   }
 
   function answer(label) {
-    if (at < 0 || performance.now() - shownAt < READING_MS) return;
+    const waited = performance.now() - shownAt;
+    shownAt = performance.now(); // so that drumming on a key gets nowhere
+    if (at < 0 || waited < READING_MS) return;
     change(() => {
+      if (!state.history.length) $("guide").open = false;
       const [id, before, comment] = answerTo(ids[at]);
       state.history.push([id, before]);
       put([id, label, comment]);
@@ -65,17 +74,13 @@
   }
 
   function show(row, done = "") {
-    const hadFocus = $("page").contains(document.activeElement);
-    const wasTyping = [$("search"), $("comment")].includes(document.activeElement);
+    const focused = document.activeElement;
     [at, shownAt] = [row, performance.now()];
     $("search").value = "";
     drawRow(done);
     drawClasses();
-    if (!hadFocus) return;
-    if (at < 0) $("finish").focus();
-    else if (wasTyping || !document.activeElement.offsetParent || !$("desk").contains(document.activeElement) || document.activeElement.disabled) {
-      $(wasTyping && !FEW ? "search" : "card").focus();
-    }
+    // No class keeps the focus, or a press of Space to scroll the next row would answer it.
+    if (focused !== $("undo")) $(at < 0 ? "finish" : focused === $("search") ? "search" : "card").focus();
   }
 
   function drawRow(done) {
@@ -102,15 +107,13 @@
     if (FEW) return;
     const typed = $("search").value.trim();
     matches = typed ? findClasses(classes, typed) : [...classes.keys()];
-    const hadFocus = $("classes").contains(document.activeElement);
     $("classes").replaceChildren(...matches.map((n) => buttons[n]));
     $("classes").scrollTop = 0;
     // Tab passes the list in one step, and the arrow keys go through it.
     buttons.forEach((button, n) => (button.tabIndex = n === matches[0] ? 0 : -1));
     buttons.forEach((button, n) => button.classList.toggle("first", Boolean(typed) && n === matches[0]));
     const best = matches.length ? `${matches.length} found. Enter answers ${classes[matches[0]][0]}.` : "No class fits.";
-    $("found").textContent = typed ? best : "";
-    if (hadFocus) $("card").focus();
+    $("found").textContent = isSkip() ? "Enter skips this row." : typed ? best : "";
   }
 
   function drawProgress() {
@@ -131,7 +134,7 @@
       const start = make("span", "start", cells.filter(Boolean).join(" · ").slice(0, 200));
       button.append(make("b", "text", label || "(no answer)"), " ", Object.assign(start, { dir: "auto" }));
       if (comment) button.append(" ", make("span", "text quiet", `Comment: ${comment}`));
-      Answering.onClick(button, () => (show(row), $("card").focus()));
+      Answering.onClick(button, () => show(row));
       item.append(button);
       return item;
     });
@@ -154,7 +157,8 @@
     const [search, inList] = [$("search"), $("classes").contains(target)];
     if (key === "Enter" && target === search) {
       event.preventDefault(); // or it would also press the button that gets the focus
-      if (search.value.trim() && matches.length) answer(classes[matches[0]][0]);
+      if (isSkip()) answer(batch.skip);
+      else if (search.value.trim() && matches.length) answer(classes[matches[0]][0]);
     } else if (key === "ArrowDown" && (inList || target === search)) {
       event.preventDefault();
       (inList ? target.nextElementSibling : $("classes").firstElementChild)?.focus();
@@ -164,8 +168,10 @@
     } else if (/^\S$/u.test(key) && target !== search) search.focus();
   }
 
-  function restore() {
+  function followOtherTab() {
+    const before = JSON.stringify(answerTo(ids[at]));
     state = (isKept && memory.read()) || state;
+    if (JSON.stringify(answerTo(ids[at])) !== before) drawRow("Changed in another tab.");
     drawProgress();
   }
 
@@ -180,8 +186,9 @@
   $("classes").append(...buttons);
   $("classes").className = FEW ? "" : "many";
   $("finder").hidden = FEW;
+  $("card").classList.toggle("tall", batch.columns.length > 6);
   document.title = $("title").textContent = batch.title;
-  $("instructions").textContent = batch.instructions || `Choose the ${batch.target} of each row.`;
+  $("instructions").textContent = batch.instructions || "Choose one label for each row.";
   $("keys").textContent = FEW
     ? `Keys: a class's number answers, ${batch.skip ? "S skips, " : ""}U undoes, C goes to the comment, and Esc leaves it.`
     : "Keys: type a few letters of a class, and press Enter. The arrow keys go through the list, and Tab leads to the comment and the buttons.";
@@ -191,7 +198,7 @@
   $("search").addEventListener("input", drawClasses);
   $("comment").addEventListener("input", () => change(() => put([ids[at], answerTo(ids[at])[1], $("comment").value])));
   $("review").addEventListener("toggle", drawProgress);
-  addEventListener("storage", restore);
+  addEventListener("storage", followOtherTab);
   addEventListener("beforeunload", (event) => !isKept && isUnsaved() && event.preventDefault());
 
   change(() => {}); // shows at once whether this browser can remember

@@ -38,7 +38,7 @@ def ask_again(state: State, ids: list[str]) -> None:
         )
     wanted += [[row_id, len(answers.by_id.get(row_id, ()))] for row_id in new]
     price = price_of(len(new), state.settings.cost)
-    state.notes.append(f"The next round asks about {len(new)} rows again, for {price:,}.")
+    state.notes.append(f"The next round asks about {len(new)} rows again. That costs {price:,}.")
     if waiting := [row_id for row_id in dict.fromkeys(ids) if row_id in on_their_way]:
         state.notes.append(f"The ids {listed(waiting)} are waiting for an answer already.")
     if twice := [i for i in new if any(a.replaces for a in answers.by_id.get(i, ()))]:

@@ -13,10 +13,11 @@ __all__ = ["Report"]
 
 MOST_SHOWN = 10
 _STYLE = """<style>
+.campaign-report { padding-left: 0.6em; border-left: 3px solid #8886; font-size: 0.95em; }
 .campaign-report > div { overflow-x: auto; margin-bottom: 1em; }
-.campaign-report table { border-collapse: collapse; table-layout: auto; font-size: 0.9em; }
+div.campaign-report table { margin: 0; border-collapse: collapse; font-size: 0.9em; }
 div.campaign-report table :is(th, td) {
-  padding: 0.25em 0.45em; border-bottom: 1px solid #8886; text-align: start; vertical-align: top;
+  padding: 0.25em 0.4em; border-bottom: 1px solid #8886; text-align: start; vertical-align: top;
 }
 </style>"""
 

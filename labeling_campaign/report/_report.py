@@ -169,14 +169,14 @@ def _add_new_classes(report: Report, state: State) -> None:
     table = rows.table[[rows.id_column, *text, rows.target]].assign(**{AUDIT: rows.audit})
     report.earlier = table[is_earlier].reset_index(drop=True)
     n_again = len({answer.id for answer in state.answers.all if answer.replaces})
-    done = f" Not among them are {n_again:,} rows that were asked again." * bool(n_again)
+    done = f" So far, {n_again:,} other rows were asked again." * bool(n_again)
     for names, ids in found.items():
         report._say(
             f"Added along the way: {listed(map(repr, names))}. {len(ids):,} earlier labels, "
             f"{rows.audit[rows.positions(ids)].sum()} of them in the audit, could not use "
             f"{'it' if len(names) == 1 else 'them'}, so the shares and the score may be off."
-            f"{done} report.earlier lists the rows. Pass the ones that may belong there, in the "
-            "audit too, to campaign.ask_again."
+            " report.earlier lists them. Pass those that may belong there, in the audit too, to "
+            f"campaign.ask_again.{done}"
         )
 
 

@@ -81,8 +81,7 @@ def meant(texts: Iterable[Any], known: dict[str, Any], former: Any = ()) -> list
 
 
 def restored(column: pd.Series, known: dict[str, Any], former: Any = ()) -> pd.Series:
-    """Each cell as the class that is `meant`. A CSV file also turns 1.10 into 1.1, or TRUE into
-    WAHR, which is undone."""
+    """Each cell as the class that is `meant`, also after CSV made 1.10 1.1, or TRUE WAHR."""
     numbers = {k: float(k) for k in known if PLAIN_NUMBER.fullmatch(k)}
     are_booleans = {as_text(label).lower() for label in known.values()} <= {"true", "false"}
 
@@ -100,7 +99,9 @@ def restored(column: pd.Series, known: dict[str, Any], former: Any = ()) -> pd.S
     cells[filled] = [restore(cell) for cell in cells[filled]]
     codes, texts = distinct_texts(pd.Series(cells[filled], dtype=object))
     labels = np.fromiter(meant(texts, known, former), dtype=object)
-    cells[filled] = np.where(pd.isna(labels)[codes], cells[filled], labels[codes])
+    # Another case or type alone is left as it is: the table's own spelling wins.
+    stays = [key(label) in ("", key(text)) for label, text in zip(labels, texts, strict=True)]
+    cells[filled] = np.where(np.array(stays, dtype=bool)[codes], cells[filled], labels[codes])
     return pd.Series(cells, name=column.name, dtype=object)
 
 

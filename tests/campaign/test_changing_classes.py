@@ -292,3 +292,41 @@ def test_only_a_file_that_shows_the_new_answers_can_take_one_back(path):
     edit(exported, ids[0], before[ids[0]])
     campaign.collect()
     assert [labels(campaign)[i] for i in ids] == [before[ids[0]], "late", "late"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("seed", range(4))
+def test_in_any_history_a_row_has_its_latest_answer_under_todays_name(path, seed):
+    rng, today = np.random.default_rng(seed), {name: name for name in "abcdefgh"}
+    team, latest, out, n_paid = ["east", "west"] * (seed % 2), {}, {}, 0
+
+    def reopened():
+        return campaign_on(path, classes=[*today], labelers=team, budget=99, batch_size=6, audit=4)
+
+    campaign = reopened()
+    steps = ["send", "fill", "fill", "ask", "rename", "restart", "lose the store", "copy"]
+    for turn, step in enumerate(["send", "fill", *rng.choice(steps, 22)]):
+        if step == "send":
+            sheets = (file for file in campaign.send() if file.suffix == ".xlsx")  # not a copy
+            out = {file: read_table(file).astype({"y": object}) for file in sheets} | out
+        for file, batch in out.items() if step == "fill" else ():
+            for row in batch.index[batch["y"].isna() & (rng.random(len(batch)) < 0.7)]:
+                batch.loc[row, "y"] = latest[batch["id"][row]] = rng.choice([*today])
+                n_paid += 1
+            write_table(batch, file, overwrite=True)
+        if step == "ask":
+            campaign.ask_again(rng.choice([*latest], 3))
+        if step == "rename" and len(names := sorted({today[k] for k in latest.values()})) > 2:
+            old, new = rng.choice(names[1:]), rng.choice([names[0], f"new-{turn}"])
+            campaign.rename({old: new})
+            today = {k: new if name == old else name for k, name in today.items()}
+        if step == "copy":
+            for file, batch in out.items():
+                write_table(batch, beside(file, f" ({turn}).csv"))
+        if step in ("restart", "lose the store"):
+            if step != "restart":
+                lose_the_store(path)
+            campaign = reopened()
+        campaign.collect()
+        assert labels(campaign) == {i: today[label] for i, label in latest.items()}, step
+        assert campaign.spent == len(campaign.answers) == n_paid

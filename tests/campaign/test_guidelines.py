@@ -132,3 +132,9 @@ def test_the_owner_may_spell_loosely_everywhere(path):
     campaign.collect()
     expected = {"000": "not-at-all", "001": "very_much", "002": "not-at-all", first: "very_much"}
     assert labels(campaign) == expected
+
+
+def test_a_tables_own_spelling_of_a_class_stays():
+    table = pd.DataFrame({"id": [1, 2], "y": ["Git", None]})
+    batch = pd.DataFrame({"id": [2], "y": ["git"]})
+    assert set(merge_labels(table, batch, target="y", classes=["git", "svn"])["y"]) == {"Git"}

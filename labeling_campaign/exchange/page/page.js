@@ -51,7 +51,7 @@
       state.history.push([id, before]);
       put([id, label, comment]);
     });
-    show(nextOpen(), `Row ${at + 1}: ${label}.`);
+    show(nextOpen(), `· You gave row ${at + 1}: ${label}`);
   }
 
   function undo() {
@@ -61,7 +61,7 @@
       row = ids.indexOf(id);
       if (row >= 0) put([id, before, answerTo(id)[2]]);
     });
-    if (row >= 0) show(row, "Undone.");
+    if (row >= 0) show(row, "· Undone");
   }
 
   function save() {
@@ -171,7 +171,7 @@
   function followOtherTab() {
     const before = JSON.stringify(answerTo(ids[at]));
     state = (isKept && memory.read()) || state;
-    if (JSON.stringify(answerTo(ids[at])) !== before) drawRow("Changed in another tab.");
+    if (JSON.stringify(answerTo(ids[at])) !== before) drawRow("· Changed in another tab");
     drawProgress();
   }
 

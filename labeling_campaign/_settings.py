@@ -53,8 +53,7 @@ def differences(now: dict[str, Any], stored: dict[str, Any]) -> list[str]:
     said = {n: f"{n}={now[n]!r} (was {stored[n]!r})" for n in stored if now[n] != stored[n]}
     if "classes" in said:
         said.pop("descriptions", None)
-        if (added := [c for c in now["classes"] if c not in stored["classes"]]) and all(
-            c in now["classes"] for c in stored["classes"]
-        ):
+        added = [label for label in now["classes"] if label not in stored["classes"]]
+        if added and len(now["classes"]) == len(stored["classes"]) + len(added):
             said["classes"] = f"classes (added {listed(map(repr, added))})"
     return [name if name in ("instructions", "descriptions") else said[name] for name in said]

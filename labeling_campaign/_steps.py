@@ -25,9 +25,7 @@ class Steps:
     def __init__(self, original: Path, settings: dict[str, Any]) -> None:
         self.folder, self.settings = Folder(original), settings
         self.store = Store(self.folder.path("store"))
-        self._n_changes: int | None = (
-            None  # of those made by `open` or `rename`, until a first step
-        )
+        self._n_changes: int | None = None  # of those by `open` and `rename`, after a first step
 
     def run(self, work: Callable[[State], Any] = lambda state: None) -> None:
         """If another process writes first, all is done again on what it wrote."""

@@ -224,9 +224,8 @@ class Campaign:
         def work(state: State) -> None:
             if as_text(row_id) not in state.rows.ids:
                 raise ValueError(f"The table has no id {row_id}.")
-            if state.answers.verdict(as_text(row_id)) != key(
-                meant := state.rows.class_named(label)
-            ):
+            meant = state.rows.class_named(label)
+            if state.answers.verdict(as_text(row_id)) != key(meant):
                 state.add_answer(as_text(row_id), meant, OWNER)
                 state.apply_answers()
 

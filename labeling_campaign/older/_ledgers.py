@@ -24,9 +24,8 @@ def _read(path: Path, kind: str) -> dict[str, np.ndarray]:
     names = COLUMNS[kind] + _IF_NEEDED[kind]
     columns = {name: texts_of(table[require(table, name, path.name)]) for name in names}
     columns["replaces"][columns["replaces"] == ""] = "0"
-    if not all(map(str.isdecimal, [*columns["batch"], *columns["replaces"]])) or not all(
-        columns["id"]
-    ):
+    numbers = *columns["batch"], *columns["replaces"]
+    if not all(map(str.isdecimal, numbers)) or not all(columns["id"]):
         raise ValueError(f"{path.name}: every row needs an id, and a whole number as its batch.")
     return columns | {n: columns[n].astype(int).astype(object) for n in ("batch", "replaces")}
 

@@ -50,9 +50,8 @@ def rename(state: State, names: Mapping[Any, Any]) -> None:
         label = label if new == old else known.get(new, label)
         former = {name: label if today(name) == old else former[name] for name in former}
         former |= {old: label} | ({new: label} if new in former else {})
-        since[new] = min(
-            (since[name] for name in (old, new) if name in since), default=_FROM_THE_START
-        )
+        moments = (since[name] for name in (old, new) if name in since)
+        since[new] = min(moments, default=_FROM_THE_START)
     if len({*map(today, known), *map(key, pairs.values())}) < min(len(known), 2):
         raise ValueError("That would leave a single class.")
 

@@ -84,6 +84,8 @@ def _add_automatic(report: Report, learner: Learner, audited: np.ndarray, precis
         return report._say(
             f"About {share:.0%} of rows can be decided automatically with {precision:.0%} "
             f"precision: those whose largest probability is at least {threshold:.3f}."
+            + " This is for the model that needs the guesses."
+            * (learner.guesses is not None)
         )
     n_needed = int(np.ceil(np.log(0.025) / np.log(precision)))
     hits = np.cumsum(is_right[np.argsort(-sureness, kind="stable")])

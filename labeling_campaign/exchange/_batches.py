@@ -13,7 +13,7 @@ from labeling_campaign.files._xlsx import CHOICES, GUIDELINES, LONGEST_TEXT
 from labeling_campaign.store._state import Order, State
 from labeling_campaign.table._columns import AUDIT, COMMENT, ROUND, find, stand_in_ids, unused
 from labeling_campaign.table._rows import Rows
-from utils._shared import OWNER, key, warn
+from utils._shared import OWNER, warn
 
 
 def files_of(state: State, folder: Folder, orders: list[Order]) -> list[Path]:
@@ -36,8 +36,7 @@ def files_of(state: State, folder: Folder, orders: list[Order]) -> list[Path]:
 
 def _described_classes(state: State) -> dict[Any, str]:
     """In the reader's order."""
-    own, known = state.settings, state.rows.known
-    described = dict(zip(map(key, own.classes), own.descriptions, strict=True))
+    described, known = state.descriptions, state.rows.known
     return {known[k]: described.get(k, "") for k in (*described, *known) if k in known}
 
 

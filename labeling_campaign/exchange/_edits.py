@@ -108,11 +108,8 @@ def take_labels(state: State, theirs: Rows, ids: np.ndarray, path: Path) -> bool
 
 def _last_asked_again(state: State, theirs: Rows, ids: np.ndarray) -> int:
     """The last step whose replaced labels the file shows, for the most part."""
-    answers, shown, hits = (
-        state.answers,
-        dict(zip(ids, theirs.keys, strict=True)),
-        defaultdict(list),
-    )
+    answers, hits = state.answers, defaultdict(list)
+    shown = dict(zip(ids, theirs.keys, strict=True))
     for a in (answer for answer in answers.all if answer.replaces and answer.id in shown):
         if (new := answers.verdict(a.id, a.step)) != answers.verdict(a.id, a.step - 1):
             hits[a.step].append(shown[a.id] == new)

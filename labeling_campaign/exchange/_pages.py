@@ -33,9 +33,13 @@ class Saved(NamedTuple):
         return pd.DataFrame(self.answers, columns=list(columns), dtype=object)
 
 
+def _name_of_mark(number: int, labeler: str) -> str:
+    return f"page {number} {labeler}"
+
+
 def mark_of(state: State, number: int, labeler: str) -> str:
     """Tells a batch from any other campaign's. It follows from the question and the rows."""
-    if kept := state.seen.get(f"page {number} {labeler}"):
+    if kept := state.seen.get(_name_of_mark(number, labeler)):
         return kept
     rows, guess = state.rows, state.settings.guess
     ids = sorted({o.id for o in state.orders if (o.batch, o.labeler) == (number, labeler)})
@@ -48,7 +52,7 @@ def mark_of(state: State, number: int, labeler: str) -> str:
 def keep_marks(state: State) -> None:
     """So that a page still counts when its rows' cells are edited."""
     for number, labeler in {(o.batch, o.labeler) for o in state.out() if state.settings.pages}:
-        state.seen[f"page {number} {labeler}"] = mark_of(state, number, labeler)
+        state.seen[_name_of_mark(number, labeler)] = mark_of(state, number, labeler)
 
 
 def recall_marks(state: State, folder: Folder) -> None:
@@ -56,7 +60,7 @@ def recall_marks(state: State, folder: Folder) -> None:
     for number, labeler in {(order.batch, order.labeler) for order in state.orders}:
         page = folder.batch_path(number, labeler).with_suffix(".html")
         if page.exists() and (found := re.search(rb'\{"mark": "(\w+)"', page.read_bytes())):
-            state.seen[f"page {number} {labeler}"] = found[1].decode()
+            state.seen[_name_of_mark(number, labeler)] = found[1].decode()
 
 
 def write_page(

@@ -59,11 +59,10 @@ def release_leavers(state: State, folder: Folder) -> list[Wish]:
     state.cancel(orders := [order for order in state.out() if order.labeler in leavers])
     names = listed(name or "the single labeler" for name in sorted(leavers))
     state.notes.append(f"Not in the team any more: {names}. Open rows to pass on: {len(orders)}.")
-    is_new = (o.replaces > state.answers.n_replaced(o.id) for o in orders)
     return [
-        (order.id, order.replaces)
-        for order, is_asked_again in zip(orders, is_new, strict=True)
-        if is_asked_again or OWNER not in state.answers.votes(order.id)
+        (o.id, o.replaces)
+        for o in orders
+        if o.replaces > state.answers.n_replaced(o.id) or OWNER not in state.answers.votes(o.id)
     ]
 
 

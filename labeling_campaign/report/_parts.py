@@ -9,8 +9,6 @@ import pandas as pd
 
 from labeling_campaign.table._columns import COMMENT
 
-__all__ = ["Report"]
-
 MOST_SHOWN = 10
 _STYLE = """<style>
 .campaign-report { padding-left: 0.6em; border-left: 3px solid #8886; font-size: 0.95em; }

@@ -50,12 +50,16 @@ def _by_round(learner: Learner, answers: Answers, cost: float) -> pd.DataFrame:
     rounds, batches = rounds_of(rows.table), np.array(list(answers.paid().values()))
     metric = "accuracy" if learner.wanted() is None else "average_precision"
     scores = {}
-    again = [a for a in reversed(answers.all) if a.replaces and a.id in rows.ids and a.batch]
-    for last in np.unique([*rounds[rows.labeled], *(answer.batch for answer in again)]):
+    again = [  # each row that was asked again: where it is, in which batch, and its label before
+        (rows.ids.get_loc(a.id), a.batch, answers.verdict(a.id, a.step - 1))
+        for a in reversed(answers.all)
+        if a.replaces and a.id in rows.ids and a.batch
+    ]
+    for last in np.unique([*rounds[rows.labeled], *(batch for _, batch, _ in again)]):
         keys = np.where(rounds <= last, rows.keys, "")
-        for a in (a for a in again if rounds[rows.ids.get_loc(a.id)] <= last < a.batch):
-            earlier = answers.verdict(a.id, a.step - 1)  # the label that the row had then
-            keys[rows.ids.get_loc(a.id)] = earlier if earlier in rows.known else ""
+        for row, batch, earlier in again:
+            if rounds[row] <= last < batch:
+                keys[row] = earlier if earlier in rows.known else ""
         with suppress(TooFewLabels):
             score = _scoring.score(learner.as_of(keys), 200, with_rivals=False).loc[metric]
             scores[int(last)] = {"spent": cost * np.sum(batches <= last), **score[:3]}
@@ -81,11 +85,10 @@ def _add_automatic(report: Report, learner: Learner, audited: np.ndarray, precis
     if threshold is not None:
         share = np.mean(sureness >= threshold)
         report.automatic = pd.Series({"share": share, "threshold": threshold})
+        which = "" if learner.guesses is None else " This is for the model that needs the guesses."
         return report._say(
             f"About {share:.0%} of rows can be decided automatically with {precision:.0%} "
-            f"precision: those whose largest probability is at least {threshold:.3f}."
-            + " This is for the model that needs the guesses."
-            * (learner.guesses is not None)
+            f"precision: those whose largest probability is at least {threshold:.3f}.{which}"
         )
     n_needed = int(np.ceil(np.log(0.025) / np.log(precision)))
     hits = np.cumsum(is_right[np.argsort(-sureness, kind="stable")])

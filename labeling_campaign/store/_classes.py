@@ -67,8 +67,7 @@ def rename(state: State, names: Mapping[Any, Any]) -> None:
 
 def _settings_after(state: State, former: dict[str, Any], renamed: Iterable[str]) -> dict[str, Any]:
     """A name that leaves its merged class takes its description along."""
-    own, merged = state.settings, state.facts["merged"]
-    described = dict(zip(map(key, own.classes), own.descriptions, strict=True))
+    own, merged, described = state.settings, state.facts["merged"], state.descriptions
     listed_classes = dict(zip(described, own.classes, strict=True))
     for old in renamed:
         if old in state.rows.known:

@@ -54,6 +54,11 @@ class State:
         """For the key of each name that a class once had, its name today."""
         return dict(self.facts["former"])
 
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """For the key of each listed class, in the reader's order."""
+        return dict(zip(map(key, self.settings.classes), self.settings.descriptions, strict=True))
+
     def set_cells(self, table: pd.DataFrame) -> None:
         empty = dict.fromkeys([find(table, self.settings.target), find(table, ROUND) or ROUND])
         self.cells = table.assign(**empty).reset_index(drop=True)

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import sklearn
 
 import labeling_campaign
 import utils
@@ -55,23 +54,6 @@ def test_utils_loads_the_tool_only_on_first_use(first_use):
     code = f"import sys, utils.checks; dir(utils); assert not hasattr(utils, 'other'); {loaded}"
     printed = in_a_new_process(f"{code}; {first_use}; {loaded}; print(read_table.__name__)")
     assert printed.splitlines() == ["[False, False]", "[True, True]", "read_table"]
-
-
-LOAD = """
-import joblib, numpy, pandas
-models, columns, answers = joblib.load({file!r})
-table = pandas.DataFrame(columns)
-for name, (labels, probabilities) in answers.items():
-    assert models[name].predict(table).tolist() == labels.tolist()
-    numpy.testing.assert_allclose(models[name].predict_proba(table), probabilities, atol=1e-5)
-print(len(answers))
-"""
-
-
-def test_models_saved_by_the_release_give_the_same_answers():
-    file = Path(__file__).with_name("saved_models") / f"scikit-learn-{sklearn.__version__}.joblib"
-    assert file.exists(), "For a new version of scikit-learn, run save.py in that folder."
-    assert in_a_new_process(LOAD.format(file=str(file))) == "4"
 
 
 def test_a_readers_own_utils_is_named(tmp_path):

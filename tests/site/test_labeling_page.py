@@ -1,12 +1,17 @@
 """A campaign's page, opened from its file with no network, through to `collect`."""
 
+import json
+import shutil
+
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from campaign.format_3.save import letters
 from playwright.sync_api import expect
 
 from labeling_campaign import Campaign, read_table, write_table
 from tests.site.clock import let_a_second_pass
+from tools.notebooks import ROOT
 
 FEW = {"billing": "Invoices, <b>charges</b>", "login": "Cannot get in", "other": ""}
 MANY = {f"topic-{n:03}": "" for n in range(147)}
@@ -60,7 +65,7 @@ def collect(campaign, page, ids, name="download"):
         page.locator("#save").press("Enter")
     download.value.save_as(campaign.files[0].with_name(name))
     campaign.collect()
-    return campaign.table.set_index("id")["y"][ids].fillna("").tolist()
+    return campaign.table.set_index("id")[campaign.target][ids].fillna("").tolist()
 
 
 def is_accessible(page):
@@ -98,8 +103,8 @@ def test_a_few_letters_find_one_of_150_classes(start):
     expect(page.locator("#found")).to_have_text("No class fits.")
     press(page, *["Backspace"] * 3, "Enter")
     answered(page, 0)
-    for letters in ("stu", "CAFE", "vers con", "143"):
-        press(page, *letters, "Enter")
+    for typed in ("stu", "CAFE", "vers con", "143"):
+        press(page, *typed, "Enter")
     press(page, *"top", "ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter")
     expected = ["visual-studio", "café au lait", "git", "topic-143", "topic-001"]
     assert collect(campaign, page, ids) == expected
@@ -219,3 +224,18 @@ def test_on_a_phone_any_text_stays_text_and_in_view(start, classes, theme):
     is_accessible(page)
     assert page.title() == "a-batch-01" and page.locator("img").count() == 0
     assert collect(campaign, page, ids) == [list(classes)[-1]] * 4
+
+
+def test_answers_that_a_browser_kept_for_a_format_3_page_are_still_there(browser, tmp_path):
+    stored = ROOT / "tests/campaign/format_3"
+    kept = json.loads((stored / "team.json").read_bytes())["browser"]
+    path = shutil.copytree(stored / "team", tmp_path / "team") / "a.xlsx"
+    campaign = Campaign.open(path, embed=letters)
+    campaign.collect()
+    (north,) = campaign.send()
+    with browser.new_context(offline=True) as context:
+        context.add_init_script(f"Object.assign(localStorage, {json.dumps(kept)})")
+        page = context.new_page()
+        page.goto(north.with_suffix(".html").as_uri())
+        assert collect(campaign, page, ["057", "005"]) == ["billing", "other"]
+    assert campaign.answers["labeler"].tolist()[-2:] == ["north", "north"]

@@ -3,8 +3,8 @@
 `Campaign` keeps track of the budget and the files. The functions keep no state: each takes a table
 and returns its result.
 
-The package has layers. A layer may import only from those below it in this list, and from
-``utils``:
+The package has layers. A layer may import only from those below it in this list, from
+``_spelling.py``, and from the public names of ``utils`` and the helpers in ``utils.common``:
 
 1. ``campaign.py``, the functions beside it, and ``report/`` are what you call. ``_steps.py`` has
    the read-and-save step that every method of a campaign runs.
@@ -26,7 +26,8 @@ from labeling_campaign.campaign import Campaign
 from labeling_campaign.files import read_table, write_table
 from labeling_campaign.merging import merge_labels
 from labeling_campaign.report import Report
-from labeling_campaign.results import TooFewLabels, audit_score, final_model, rank_unlabeled
+from labeling_campaign.results import audit_score, final_model, rank_unlabeled
+from utils import TooFewLabels
 
 __all__ = [
     "Campaign",

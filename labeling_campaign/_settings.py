@@ -4,10 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from labeling_campaign._shared import OWNER, as_text, check_count, check_money, key, listed
 from labeling_campaign.exchange._folder import folded
 from labeling_campaign.store._json import dumps, loads
 from labeling_campaign.table._labels import as_list
+from utils.common.cells import as_text, key
+from utils.common.errors import check_count, listed
+from utils.common.money import check_money
+from utils.common.votes import OWNER
 
 PASS_AGAIN = "(a function or a model)"
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from labeling_campaign import _settings, older
-from labeling_campaign._shared import OWNER, plain_name
+from labeling_campaign._spelling import plain_name
 from labeling_campaign.exchange import _batches, _exports, _original
 from labeling_campaign.exchange._edits import take_edits
 from labeling_campaign.exchange._folder import Folder
@@ -20,6 +20,7 @@ from labeling_campaign.store._copies import fullest
 from labeling_campaign.store._database import Store, replace_table
 from labeling_campaign.store._state import Order, State
 from labeling_campaign.table._labels import as_list
+from utils.common.votes import OWNER
 
 
 class Steps:

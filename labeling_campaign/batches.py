@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from labeling_campaign._shared import check_count
 from labeling_campaign.exchange._batches import as_batch
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
@@ -14,8 +13,7 @@ from labeling_campaign.table._columns import find
 from labeling_campaign.table._rows import understand
 from labeling_campaign.table._starting import with_columns
 from utils import strategies
-
-__all__ = ["next_batch", "start_campaign"]
+from utils.common.errors import check_count
 
 
 def start_campaign(

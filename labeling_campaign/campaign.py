@@ -11,7 +11,6 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from labeling_campaign import _settings
-from labeling_campaign._shared import OWNER, as_text, check_count, key, warn
 from labeling_campaign._steps import Steps
 from labeling_campaign.exchange import _collecting, _exports, _pages, _sending
 from labeling_campaign.exchange._folder import Folder
@@ -29,8 +28,9 @@ from labeling_campaign.store._state import Order, State
 from labeling_campaign.table._columns import require
 from labeling_campaign.table._labels import as_list
 from utils import strategies
-
-__all__ = ["Campaign"]
+from utils.common.cells import as_text, key
+from utils.common.errors import check_count, warn
+from utils.common.votes import OWNER
 
 
 class Campaign:

@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import as_column
 from labeling_campaign.exchange._returned import understand_batch
 from labeling_campaign.table._columns import ROUND, find
 from labeling_campaign.table._rows import understand
-
-__all__ = ["merge_labels"]
+from utils.common.cells import as_column
 
 
 def merge_labels(

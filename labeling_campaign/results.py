@@ -5,14 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from labeling_campaign._shared import check_count
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._scoring import rank, score
 from labeling_campaign.table._rows import understand
-from utils import TooFewLabels
-
-__all__ = ["TooFewLabels", "audit_score", "final_model", "rank_unlabeled"]
+from utils.common.errors import check_count
 
 
 def audit_score(

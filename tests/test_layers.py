@@ -1,6 +1,8 @@
-"""Imports go one way: down the tool's layers, and from there to a small `utils`."""
+"""Imports go one way: down the tool's layers, and from there to `utils`."""
 
 import ast
+import subprocess
+import sys
 
 import pytest
 
@@ -16,7 +18,6 @@ MAY_USE = {
     "table": set(),
     "files": set(),
 }
-CORE = sorted((ROOT / "utils").glob("*.py"))
 
 
 def imports(paths):
@@ -36,22 +37,24 @@ def imports(paths):
 def test_a_layer_uses_only_those_below_it(layer):
     found = imports((ROOT / "labeling_campaign" / layer).glob("*.py"))
     used = {parts[1] for parts in found if parts[0] == "labeling_campaign"}
-    assert used - {layer, "_shared"} <= MAY_USE[layer]
+    assert used - {layer, "_spelling"} <= MAY_USE[layer]
 
 
-def test_the_tool_takes_private_helpers_from_one_place():
-    def is_private(parts):
-        return parts[0] == "utils" and any(part[0] == "_" for part in parts)
-
-    paths = [p for p in (ROOT / "labeling_campaign").rglob("*.py") if b"import " in p.read_bytes()]
-    assert [path.name for path in paths if any(map(is_private, imports([path])))] == ["_shared.py"]
+def in_a_new_process(code):
+    return subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
 
 
-def test_one_file_of_utils_knows_the_tool():
-    knowing = [p.name for p in CORE if any(n[0] == "labeling_campaign" for n in imports([p]))]
-    assert knowing == ["own_data.py"]
+def test_utils_neither_loads_the_tool_nor_offers_its_names():
+    done = in_a_new_process(
+        "import sys, utils.checks;"
+        "print('labeling_campaign' in sys.modules, hasattr(utils, 'Campaign'))"
+    )
+    assert done.stdout.split() == ["False", "False"], done.stderr
 
 
-def test_utils_stays_small():
-    paths = set((ROOT / "utils").rglob("*.py")) - set((ROOT / "utils/checks").rglob("*.py"))
-    assert sum(path.read_bytes().count(b"\n") for path in paths) <= 3000
+def test_a_readers_own_utils_is_named(tmp_path):
+    (tmp_path / "utils.py").touch()
+    done = in_a_new_process(
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import labeling_campaign"
+    )
+    assert "utils.py'> hides the course's utils. Rename it" in done.stderr

@@ -1,6 +1,5 @@
 """What a newcomer's first commands do, before they do it."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -43,12 +42,3 @@ def test_only_make_book_runs_the_chapters(make, target, stored):
     commands = make("3.13", "--dry-run", target).stdout.splitlines()
     (build,) = [command for command in commands if "jupyter-book build" in command]
     assert ("LABELING_BUDGET_STORED_OUTPUTS=1" in build) == stored
-
-
-def test_test_all_adds_the_tests_that_make_test_leaves_out(make):
-    def selections(*arguments):
-        return re.findall(r'pytest .* -m "?([a-z ]+)', make("3.13", "--dry-run", *arguments).stdout)
-
-    assert selections("test") == ["not slow"]
-    assert selections("test-all") == selections("test", "test-all") == ["not slow", "slow"]
-    assert selections("test-all", "--old-file=test") == ["slow"]

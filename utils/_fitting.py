@@ -7,17 +7,16 @@ from weakref import WeakKeyDictionary
 
 import joblib
 import numpy as np
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils import _safe_indexing
 
 from utils import strategies
-from utils._lazy import lazy
-from utils._validation import TooFewLabels, explaining_missing_probabilities, warn
+from utils.common.errors import TooFewLabels, warn
+from utils.common.lazy import lazy
+from utils.common.training import fit, seeded
 from utils.method import Method
 from utils.problem import Problem
-from utils.semi_supervised import SemiSupervised
 
 _FIRST_FITS: WeakKeyDictionary[Problem, dict[str, Any]] = WeakKeyDictionary()
 
@@ -39,16 +38,19 @@ class Round:
     @lazy
     def model(self) -> Any:
         """The model that is scored."""
-        method = self.method
-        model = method.model if method.scored_model is None else method.scored_model
-        return self._fitted(model, method.semi_supervised)
+        model = self.method.scored_model
+        if model is None:
+            model = self.method.model
+        return self._fitted(model, self.method.semi_supervised)
 
     @lazy
     def chooser(self) -> Any:
         """The model that the strategy consults."""
         if self.method.strategy is strategies.random:
             return None
-        return self.model if self.method.scored_model is None else self._fitted(self.method.model)
+        if self.method.scored_model is None:
+            return self.model
+        return self._fitted(self.method.model)
 
     @property
     def can_choose(self) -> bool:
@@ -58,7 +60,8 @@ class Round:
         if self.one_class:
             return _stand_in(self.labels, self.problem.classes)
         # Only a forest is slow on so few rows, and is sure to depend on its parameters alone.
-        if self.is_first and type(model) is RandomForestClassifier and not semi_supervised:
+        is_plain_forest = type(model) is RandomForestClassifier and not semi_supervised
+        if self.is_first and is_plain_forest:
             return _shared_fit(model, self.problem, self.rows, self.labels)
         try:
             return fit(model, self.problem.X_pool, self.rows, self.labels, semi_supervised)
@@ -71,42 +74,6 @@ def with_seeds(method: Method, rng: np.random.Generator) -> Method:
     seed = int(rng.integers(2**31))
     scored = None if method.scored_model is None else seeded(method.scored_model, seed)
     return replace(method, model=seeded(method.model, seed), scored_model=scored)
-
-
-def seeded(model: Any, seed: int) -> Any:
-    """Return a clone in which the seed sets every unset ``random_state``, however deeply nested."""
-    model, rng = clone(model), np.random.default_rng(seed)
-    for name, value in model.get_params().items():
-        if name.split("__")[-1] == "random_state" and value is None:
-            model.set_params(**{name: int(rng.integers(2**31))})
-        elif hasattr(value, "get_n_splits") and getattr(value, "random_state", 0) is None:
-            value.random_state = int(rng.integers(2**31))  # a splitter has no set_params
-    return model
-
-
-def fit(
-    model: Any, X_pool: Any, rows: np.ndarray, labels: np.ndarray, semi_supervised: bool = False
-) -> Any:
-    try:
-        if semi_supervised:
-            with explaining_missing_probabilities("Semi-supervised learning"):
-                return SemiSupervised(model).fit(X_pool, labels, rows=rows)
-        return clone(model).fit(_safe_indexing(X_pool, rows), labels)
-    except ValueError as error:
-        rarest, folds = np.unique(labels, return_counts=True)[1].min(), _inner_folds(model)
-        if rarest < folds:
-            raise TooFewLabels(
-                f"The model's own {folds}-fold cross-validation needs {folds} labels of each "
-                f"class, and the rarest has {rarest}."
-            ) from error
-        raise
-
-
-def _inner_folds(model: Any) -> int:
-    """Return the largest number of cross-validation folds that any part of the model uses."""
-    splits = [cv for name, cv in model.get_params().items() if name.split("__")[-1] == "cv"]
-    folds = [5 if cv is None else getattr(cv, "n_splits", cv) for cv in splits]
-    return max((n for n in folds if isinstance(n, int)), default=0)
 
 
 def _shared_fit(model: Any, problem: Problem, rows: np.ndarray, labels: np.ndarray) -> Any:

@@ -1,40 +1,11 @@
-"""Checks, errors and warnings, kept here so that the other modules read like the chapters."""
+"""Checks of a reader's labels, positions and scores, which would crowd the other modules."""
 
-import inspect
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from utils._cells import inferred
-
-
-class TooFewLabels(ValueError):
-    """More labels are needed before this result can be computed."""
-
-
-class NoProbabilities(ValueError):
-    """The model has no ``predict_proba``."""
-
-
-def warn(message: str) -> None:
-    """Issue a warning that points to the user's own line, however deep its cause lies."""
-    frame, depth, outermost = inspect.currentframe(), 1, 1
-    while frame is not None:
-        if str(frame.f_globals.get("__name__")).partition(".")[0] in ("utils", "labeling_campaign"):
-            outermost = depth
-        frame, depth = frame.f_back, depth + 1
-    warnings.warn(message, stacklevel=outermost + 1)  # noqa: TID251
-
-
-def listed(items: Iterable[Any]) -> str:
-    items = list(items)
-    more = f" and {len(items) - 10} more" if len(items) > 10 else ""
-    return ", ".join(map(str, items[:10])) + more
+from utils.common.cells import inferred
 
 
 def as_labels(values: Any, what: str) -> np.ndarray:
@@ -47,7 +18,7 @@ def as_labels(values: Any, what: str) -> np.ndarray:
     if labels.isna().any():
         raise ValueError(
             f"{what} has {labels.isna().sum()} missing labels. A simulation needs every answer: "
-            "drop those rows, or see next_batch for a table that is only partly labeled."
+            "drop those rows, or see labeling_campaign for a table that is only partly labeled."
         )
     if pd.api.types.infer_dtype(labels) in ("mixed", "mixed-integer"):
         raise ValueError(f"{what} mixes kinds of labels, such as numbers and text. Use one kind.")
@@ -69,18 +40,6 @@ def as_positions(rows: Any, n_rows: int) -> np.ndarray:
     return positions.astype(int, copy=False)
 
 
-def check_count(value: Any, name: str, least: int = 1) -> None:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-
-
-def check_money(budget: Any, cost: Any) -> None:
-    if not (isinstance(budget, Real) and 0 <= float(budget) < np.inf):
-        raise ValueError(f"budget must be a finite amount of money, 0 or more, not {budget!r}.")
-    if not (isinstance(cost, Real) and 0 < float(cost) < np.inf):
-        raise ValueError(f"cost must be a finite amount of money above 0, not {cost!r}.")
-
-
 def as_scores(scores: Any, n_rows: int) -> np.ndarray:
     """Check that a strategy returned one number for each of ``n_rows``, and return them."""
     try:
@@ -100,25 +59,26 @@ def as_scores(scores: Any, n_rows: int) -> np.ndarray:
     return scores
 
 
-def warn_of_assumed_positive(classes: Any, user: str) -> None:
-    """Warn that the second class counts as positive, unless it has a name such as "yes" or 1."""
-    _, second = np.asarray(classes, dtype=object)
-    if str(second).lower() not in ("1", "1.0", "true", "yes"):
-        warn(
-            f"{user} looks for {second!r}, the last class in sorted order. "
-            "Name the class to look for with positive=."
-        )
-
-
-@contextmanager
-def explaining_missing_probabilities(user: str) -> Iterator[None]:
-    """Turn scikit-learn's AttributeError into advice."""
+def as_fractions(values: Any, name: str) -> np.ndarray:
+    advice = f"{name} must be a flat list of numbers from 0 to 1, not empty and with none missing."
     try:
-        yield
-    except AttributeError as error:
-        if "predict_proba" not in str(error) and "predict_proba" not in str(error.__cause__):
-            raise
-        raise NoProbabilities(
-            f"{user} needs probabilities, but the model has no predict_proba. Use a model that has "
-            "it; for a committee, use voting='soft' or score another model with scored_model."
-        ) from error
+        numbers = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{advice} For text, compare first: {name} == 'yes'.") from None
+    in_range = (numbers >= 0) & (numbers <= 1)
+    if numbers.ndim != 1 or numbers.size == 0 or not in_range.all():
+        raise ValueError(advice)
+    return numbers
+
+
+def as_sample(rows: Any, answers: Any, n_rows: int, name: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return a sample's distinct positions, and its ``answers``: a 0 or 1 for each of them."""
+    answers = as_fractions(answers, name)
+    rows = as_positions(rows, n_rows)
+    if len(rows) != len(answers):
+        raise ValueError(f"There are {len(rows)} rows and {len(answers)} labels. Give one per row.")
+    if len(np.unique(rows)) < len(rows):
+        raise ValueError("Some rows appear twice. Draw the sample without replacement.")
+    if not np.isin(answers, [0, 1]).all():
+        raise ValueError(f"{name} must be 0 or 1, and cannot be probabilities.")
+    return rows, answers

@@ -17,4 +17,5 @@ class _Versions(dict[str, str]):
 
 def versions() -> dict[str, str]:
     """Return the versions of Python and the main packages, which a notebook shows as a table."""
-    return _Versions(Python=platform.python_version(), **{p: version(p) for p in _PACKAGES})
+    packages = {name: version(name) for name in _PACKAGES}
+    return _Versions(Python=platform.python_version(), **packages)

@@ -5,8 +5,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from utils._validation import check_count
-from utils.shares import _checked, _from_0_to_1
+from utils._validation import as_fractions, as_sample
+from utils.common.errors import check_count
+from utils.common.thresholds import threshold_tests
 
 
 def stratified_audit(confidence: ArrayLike, n: int, *, seed: int = 0) -> np.ndarray:
@@ -23,12 +24,18 @@ def stratified_audit(confidence: ArrayLike, n: int, *, seed: int = 0) -> np.ndar
         The seed decides which rows are drawn.
     """
     check_count(n, "n", least=15)
-    stratum, rng = _strata(confidence), np.random.default_rng(seed)
+    stratum = _strata(as_fractions(confidence, "confidence"))
     if n > len(stratum):
         raise ValueError(f"An audit of {n} is too large for {len(stratum)} rows.")
-    ends = np.minimum(np.round(n * np.array([4, 5]) / 15), np.bincount(stratum)[:2]).astype(int)
-    sizes = enumerate([*ends, n - ends.sum()])
-    drawn = [rng.choice(np.flatnonzero(stratum == s), size, replace=False) for s, size in sizes]
+    n_low = min(round(n * 4 / 15), np.sum(stratum == 0))
+    n_middle = min(round(n * 5 / 15), np.sum(stratum == 1))
+    n_high = n - n_low - n_middle
+
+    rng = np.random.default_rng(seed)
+    drawn = []
+    for number, size in enumerate([n_low, n_middle, n_high]):
+        members = np.flatnonzero(stratum == number)
+        drawn.append(rng.choice(members, size, replace=False))
     return rng.permutation(np.concatenate(drawn))
 
 
@@ -51,15 +58,21 @@ def estimate_accuracy(confidence: ArrayLike, rows: ArrayLike, right: ArrayLike) 
     >>> estimate_accuracy(confidence, rows, confidence[rows] > 0.15).round(2).to_dict()
     {'mean': 0.85, 'low': 0.83, 'high': 0.86}
     """
-    confidence, rows, right = _checked(confidence, rows, right, ("confidence", "right"))
+    confidence = as_fractions(confidence, "confidence")
+    rows, right = as_sample(rows, right, len(confidence), "right")
     stratum = _strata(confidence)
-    sizes, hits = (np.bincount(stratum[rows], weights, 3) for weights in (None, right))
+    sizes = np.bincount(stratum[rows], minlength=3)
     if not sizes.all():
         raise ValueError("A stratum has no row in this audit. Draw it with stratified_audit.")
-    share = np.bincount(stratum) / len(stratum)
+    hits = np.bincount(stratum[rows], weights=right)
+    shares = np.bincount(stratum) / len(stratum)
+    mean = shares @ (hits / sizes)
+
     padded = (hits + 0.5) / (sizes + 1)  # so that a stratum without errors is not certain
-    margin = 1.96 * np.sqrt(share**2 @ (padded * (1 - padded) / (sizes + 1)))
-    mean, (low, high) = share @ (hits / sizes), np.clip(share @ padded + [-margin, margin], 0, 1)
+    variances = padded * (1 - padded) / (sizes + 1)
+    center = shares @ padded
+    half_width = 1.96 * np.sqrt(shares**2 @ variances)
+    low, high = np.clip([center - half_width, center + half_width], 0, 1)
     return pd.Series({"mean": mean, "low": min(low, mean), "high": max(high, mean)})
 
 
@@ -81,26 +94,15 @@ def safe_threshold(confidence: ArrayLike, right: ArrayLike, precision: float) ->
     >>> safe_threshold(np.arange(100) / 100, np.arange(100) >= 20, precision=0.9)
     0.3
     """
-    tests = _threshold_tests(confidence, right, precision)
-    passed = tests.index[(tests["errors"] <= tests["allowed"]).cummin()]
-    return float(passed[-1]) if len(passed) else None
+    proved = None
+    for threshold, test in threshold_tests(confidence, right, precision).iterrows():
+        if test["errors"] > test["allowed"]:
+            break
+        proved = float(threshold)
+    return proved
 
 
-def _threshold_tests(confidence: ArrayLike, right: ArrayLike, precision: float) -> pd.DataFrame:
-    """For each threshold, count the ``rows`` that reach it, their errors and the errors allowed."""
-    if not 0 < precision < 1:
-        raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
-    rows = np.arange(np.size(confidence))
-    confidence, _, right = _checked(confidence, rows, right, ("confidence", "right"))
-    tests = pd.Series(1 - right).groupby(confidence).agg(rows="size", errors="sum")[::-1].cumsum()
-    tests["allowed"] = stats.binom.ppf(0.025, tests["rows"], 1 - precision) - 1
-    is_step = (np.diff(tests["allowed"], prepend=-1) > 0) | (tests["rows"] == len(right))
-    tests = tests[is_step & (tests["allowed"] >= 0)].astype(int)
-    # The first test must be one that a good model will pass, even with some bad luck.
-    n_early = np.sum((tests["rows"] <= 0.6 * len(right)) & (tests["allowed"] <= 12))
-    return tests.iloc[max(n_early - 1, 0) :]
-
-
-def _strata(confidence: ArrayLike) -> np.ndarray:
-    ranks = stats.rankdata(_from_0_to_1(confidence, "confidence"), "ordinal")
+def _strata(confidence: np.ndarray) -> np.ndarray:
+    """Return 0 for the least confident 15% of the rows, 1 for the next 25%, and 2 for the rest."""
+    ranks = stats.rankdata(confidence, "ordinal")
     return np.digitize(ranks / len(ranks), [0.15, 0.4], right=True)

@@ -50,8 +50,8 @@ def compare(
     >>> results[["seed", "spent"]].to_numpy().tolist()
     [[0, 50], [0, 100], [1, 50], [1, 100]]
     """
-    listed = methods.values() if isinstance(methods, Mapping) else []
-    if not listed or not all(isinstance(method, Method) for method in listed):
+    given = methods.values() if isinstance(methods, Mapping) else []
+    if not given or not all(isinstance(method, Method) for method in given):
         raise ValueError("methods must map at least one name to a utils.Method.")
     if "oracle" in options or "seed" in options:
         raise ValueError("Each run makes its own oracle and seed. Pass budget, cost and seeds.")
@@ -97,9 +97,8 @@ def repeat(
     results = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
     bar = "{bar:20} {n}/{total} seeds, {remaining} left"
     # Notebooks paint standard error red, as if something had gone wrong.
-    return list(
-        tqdm(results, total=len(seeds), bar_format=bar, file=sys.stdout, disable=not progress)
-    )
+    results = tqdm(results, total=len(seeds), bar_format=bar, file=sys.stdout, disable=not progress)
+    return list(results)
 
 
 def _on_one_thread(experiment: Callable[[int], Any], seed: int) -> Any:

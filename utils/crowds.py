@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from utils._cells import as_text
-from utils._validation import TooFewLabels
-from utils._votes import OWNER
-from utils.labelers import _ids_and_spellings, _votes
+from utils._answers import label_spellings, sorted_ids, votes_by_id
+from utils.common.cells import as_text
+from utils.common.errors import TooFewLabels
+from utils.common.votes import OWNER
 
 
 class Crowd(NamedTuple):
@@ -18,6 +18,14 @@ class Crowd(NamedTuple):
     probabilities: pd.DataFrame
     accuracy: pd.Series
     confusion: pd.DataFrame
+
+
+class _Votes(NamedTuple):
+    """Three arrays with an entry for each vote, in which ids, labelers and labels are numbered."""
+
+    row: np.ndarray
+    labeler: np.ndarray
+    label: np.ndarray
 
 
 def dawid_skene(
@@ -54,37 +62,88 @@ def dawid_skene(
     >>> dawid_skene(pd.DataFrame(said)).accuracy.round(1).to_dict()
     {'x': 1.0, 'y': 1.0, 'z': 0.5}
     """
-    votes, (ids, spelled) = _votes(answers, classes), _ids_and_spellings(answers)
+    all_votes = votes_by_id(answers, classes)
     if "labeler" not in answers or not 0 <= smoothing < np.inf:
         raise ValueError("answers needs a column 'labeler', and smoothing must be 0 or more.")
-    ids = ids[[bool(votes.get(as_text(i))) for i in ids]]
-    cast = [(n, *vote) for n, i in enumerate(ids) for vote in votes[as_text(i)].items()]
-    if not cast:
+    ids = sorted_ids(answers)
+    ids = ids[[bool(all_votes.get(as_text(row_id))) for row_id in ids]]
+    if len(ids) == 0:
         raise TooFewLabels("There are no answers yet.")
-    row, labelers, labels = map(np.array, zip(*cast, strict=True))
-    (team, who), (keys, said) = (np.unique(x, return_inverse=True) for x in (labelers, labels))
-    k, is_gold = len(keys), team[who] == OWNER
-    p = np.zeros((len(ids), k))
-    np.add.at(p, (row, said), 1)
+    votes, team, keys = _numbered([all_votes[as_text(row_id)] for row_id in ids])
+
+    p, accuracy, confusion = _expectation_maximization(votes, team, len(keys), smoothing)
+
+    spellings = label_spellings(answers)
+    names = [spellings[key] for key in keys]
+    probabilities = pd.DataFrame(p, index=ids, columns=names)
+    paid = team != OWNER
+    pairs = pd.MultiIndex.from_product([team[paid], names], names=["labeler", "truth"])
+    return Crowd(
+        labels=probabilities.idxmax(axis=1),
+        probabilities=probabilities,
+        accuracy=pd.Series(accuracy[paid], index=team[paid]),
+        confusion=pd.DataFrame(confusion[paid].reshape(-1, len(names)), index=pairs, columns=names),
+    )
+
+
+def _numbered(votes_by_row: list[dict[Any, str]]) -> tuple[_Votes, np.ndarray, np.ndarray]:
+    """Return the votes as numbers, with the labelers and the labels that those stand for."""
+    rows, labelers, labels = [], [], []
+    for row, votes in enumerate(votes_by_row):
+        for labeler, label in votes.items():
+            rows.append(row)
+            labelers.append(labeler)
+            labels.append(label)
+    team, labeler_numbers = np.unique(labelers, return_inverse=True)
+    keys, label_numbers = np.unique(labels, return_inverse=True)
+    return _Votes(np.array(rows), labeler_numbers, label_numbers), team, keys
+
+
+def _expectation_maximization(
+    votes: _Votes, team: np.ndarray, n_classes: int, smoothing: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each row's class probabilities, and each labeler's accuracy and confusion matrix."""
+    by_owner = team[votes.labeler] == OWNER
+    gold_rows = votes.row[by_owner]
+    gold = np.eye(n_classes)[votes.label[by_owner]]
+
+    # Start from each class's share of a row's votes.
+    p = np.zeros((votes.row.max() + 1, n_classes))
+    np.add.at(p, (votes.row, votes.label), 1)
     p /= p.sum(axis=1, keepdims=True)
-    p[row[is_gold]] = gold = np.eye(k)[said[is_gold]]
+    p[gold_rows] = gold
+
     for _ in range(1000):
-        # M step: count the answers by labeler, true class and answer, given the current labels.
-        counts = np.zeros((len(team), k, k))
-        np.add.at(counts.swapaxes(1, 2), (who, said), p[row])
-        accuracy = np.trace(counts, axis1=1, axis2=2) / np.bincount(who)
-        overall = accuracy[:, None, None]
-        counts += smoothing * np.where(np.eye(k), overall, (1 - overall) / max(k - 1, 1)) + 1e-10
-        confusion = counts / counts.sum(axis=2, keepdims=True)
-        # E step: update the labels from those confusion matrices, by Bayes' rule.
-        evidence = np.tile(np.log(p.mean(axis=0) + 1e-10), (len(ids), 1))
-        np.add.at(evidence, row, np.log(confusion[who, :, said]))
-        before, p = p, softmax(evidence, axis=1)
-        p[row[is_gold]] = gold
+        before = p
+        accuracy, confusion = _m_step(votes, p, smoothing)
+        p = _e_step(votes, p.mean(axis=0), confusion)
+        p[gold_rows] = gold
         if np.abs(p - before).max() < 1e-6:
             break
-    names, paid = [spelled[key] for key in keys], team != OWNER
-    table = pd.DataFrame(p, index=ids, columns=names)
-    pairs = pd.MultiIndex.from_product([team[paid], names], names=["labeler", "truth"])
-    records = pd.DataFrame(confusion[paid].reshape(-1, k), index=pairs, columns=names)
-    return Crowd(table.idxmax(axis=1), table, pd.Series(accuracy[paid], team[paid]), records)
+    return p, accuracy, confusion
+
+
+def _m_step(votes: _Votes, p: np.ndarray, smoothing: float) -> tuple[np.ndarray, np.ndarray]:
+    """Given the labels, estimate each labeler's accuracy and confusion matrix."""
+    n_classes = p.shape[1]
+    n_answers = np.bincount(votes.labeler)
+    counts = np.zeros((len(n_answers), n_classes, n_classes))  # by labeler, true class and answer
+    for truth in range(n_classes):
+        np.add.at(counts, (votes.labeler, truth, votes.label), p[votes.row, truth])
+    accuracy = np.trace(counts, axis1=1, axis2=2) / n_answers
+
+    # Add imaginary answers, from a labeler who is as accurate and errs evenly.
+    right = accuracy[:, None, None]
+    each_wrong = (1 - right) / max(n_classes - 1, 1)
+    imaginary = np.where(np.eye(n_classes), right, each_wrong)
+    counts += smoothing * imaginary + 1e-10
+    return accuracy, counts / counts.sum(axis=2, keepdims=True)
+
+
+def _e_step(votes: _Votes, prior: np.ndarray, confusion: np.ndarray) -> np.ndarray:
+    """Given the confusion matrices, estimate each row's class probabilities by Bayes' rule."""
+    n_rows = votes.row.max() + 1
+    log_p = np.tile(np.log(prior + 1e-10), (n_rows, 1))
+    likelihoods = confusion[votes.labeler, :, votes.label]  # of each vote, under each true class
+    np.add.at(log_p, votes.row, np.log(likelihoods))
+    return softmax(log_p, axis=1)

@@ -47,12 +47,14 @@ def paired_gain(
         results = results[results["spent"] == spent]
     _check_names(results, metric, baseline)
     last = results.drop_duplicates(["method", "seed"], keep="last")
-    scores = last.pivot(index="seed", columns="method", values=metric)[last["method"].unique()]
-    return mean_interval(scores.drop(columns=baseline).sub(scores[baseline], axis=0))
+    scores = last.pivot(index="seed", columns="method", values=metric)
+    scores = scores[last["method"].unique()]  # pivot has sorted the methods by name
+    gains = scores.drop(columns=baseline).sub(scores[baseline], axis=0)
+    return mean_interval(gains)
 
 
 def labels_needed(
-    results: pd.DataFrame, metric: str, *, method: str, to_match: str, labels: int, seed: int = 0
+    results: pd.DataFrame, metric: str, *, method: str, to_match: str, labels: int
 ) -> pd.Series:
     """Estimate how many labels one method needs to reach the mean score of another.
 
@@ -73,8 +75,6 @@ def labels_needed(
         The name of the method whose score is to be reached.
     labels : int
         The number of labels at which the score of ``to_match`` is taken.
-    seed : int
-        The seed has no effect, because nothing is drawn at random.
 
     Examples
     --------
@@ -87,23 +87,28 @@ def labels_needed(
     scores = results.pivot(index="seed", columns=["method", "labels"], values=metric)
     if (to_match, labels) not in scores:
         raise ValueError(f"{to_match!r} has no round that ends at {labels} labels.")
-    curves, goals = scores[method].sort_index(axis=1), scores[to_match, labels]
+    curves = scores[method].sort_index(axis=1)
+    goals = scores[to_match, labels]
     if curves.isna().any(axis=None) or goals.isna().any():
         raise ValueError("Both methods need the same seeds, and every seed the same rounds.")
 
     # The gaps at every whole number of labels, since their spread is not straight between rounds.
     sizes = np.arange(curves.columns[0], curves.columns[-1] + 1)
-    gaps = [np.interp(sizes, curves.columns, gap) for gap in curves.sub(goals, axis=0).to_numpy()]
+    gaps_by_round = curves.sub(goals, axis=0).to_numpy()
+    gaps = [np.interp(sizes, curves.columns, one_seed) for one_seed in gaps_by_round]
     gap = mean_interval(pd.DataFrame(np.array(gaps)))
     estimate = _crossing(sizes, gap["mean"].to_numpy())
     if len(goals) < 2:
         return pd.Series({"estimate": estimate, "low": np.nan, "high": np.nan})
     low = _crossing(sizes, gap["high"].to_numpy())
-    high = _crossing(sizes, gap["low"][::-1].cummin()[::-1].to_numpy())  # above zero for good
+    # The interval ends where the gap's low end stays above zero for good.
+    lowest_from_here_on = gap["low"][::-1].cummin()[::-1]
+    high = _crossing(sizes, lowest_from_here_on.to_numpy())
     return pd.Series({"estimate": estimate, "low": low, "high": high})
 
 
 def _crossing(sizes: np.ndarray, gap: np.ndarray) -> float:
+    """Return the size at which the gap first reaches zero, or ``inf`` if it never does."""
     reached = np.flatnonzero(gap >= -1e-12)  # equal means may differ in their last bit
     if len(reached) == 0:
         return np.inf
@@ -115,5 +120,6 @@ def _check_names(results: pd.DataFrame, metric: str, *methods: str) -> None:
     if metric not in results:
         raise ValueError(f"The results have no metric {metric!r}, only {list(results.columns)}.")
     known = results["method"].unique().tolist()
-    if missing := [name for name in methods if name not in known]:
+    missing = [name for name in methods if name not in known]
+    if missing:
         raise ValueError(f"These rounds have no results for {missing}, only for {known}.")

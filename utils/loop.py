@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from utils import strategies
-from utils._bookkeeping import check_options, open_account, record, warn_of_one_class
-from utils._choosing import choose, first_rows
+from utils._bookkeeping import check_options, first_rows, open_account, record, warn_of_one_class
 from utils._fitting import Round, with_seeds
+from utils.common.choosing import best_rows, strategy_scores
 from utils.method import Method
 from utils.metrics import Scorers
 from utils.oracle import Oracle
@@ -100,30 +100,43 @@ def simulate(
     seller, n_labels = open_account(problem, oracle, budget, cost)
     # Separate streams: what one strategy draws cannot change the first batch, the ties or a model.
     start, ties, draws, model_seeds = np.random.default_rng(seed).spawn(4)
-    first = batch_size if first_batch is None else first_batch
-    rows = first_rows(first, seller.n_rows, n_labels, start)
+    if first_batch is None:
+        first_batch = batch_size
+    rows = first_rows(first_batch, seller.n_rows, n_labels, start)
     if oracle is not None:
-        _rehearse(problem, method, len(rows) if len(rows) > 1 else batch_size, metrics, stop)
+        n_first = len(rows) if len(rows) > 1 else batch_size
+        _rehearse(problem, method, n_first, metrics, stop)
     method = with_seeds(method, model_seeds)
 
-    history, models, now = [], [], None
+    history, models = [], []
+    is_first = True
     while True:
+        # Buy the labels, and learn from them.
         labels = seller.ask(rows)  # only the new rows are charged
-        now = Round(method, problem, rows, labels, is_first=now is None)  # fits the models
+        now = Round(method, problem, rows, labels, is_first)
+        is_first = False
         warn_of_one_class(now, n_labels)
 
+        # Score the model, and decide whether to go on.
         size = min(batch_size, n_labels - len(rows), seller.affordable)
         if stop is not None and not now.one_class:
             models.append(now.model)
-            size = 0 if stop(tuple(models), problem.X_pool) else size
+            if stop(tuple(models), problem.X_pool):
+                size = 0
         if every_round or size == 0:
             history.append(record(now, seller.spent, metrics))
         if size == 0:
             return Run(rows=rows, labels=labels, model=now.model, history=pd.DataFrame(history))
 
-        strategy, rng = (method.strategy, draws) if now.can_choose else (strategies.random, start)
+        # Choose the next batch.
+        if now.can_choose:
+            strategy, rng = method.strategy, draws
+        else:
+            strategy, rng = strategies.random, start
         state = strategies.State(rng=rng, bought=rows.copy(), labels=labels, batch_size=size)
-        rows = np.concatenate([rows, choose(strategy, now.chooser, problem.X_pool, state, ties)])
+        scores = strategy_scores(strategy, now.chooser, problem.X_pool, state)
+        batch = best_rows(scores, size, excluded=rows, ties=ties)
+        rows = np.concatenate([rows, batch])
 
 
 def _rehearse(
@@ -131,7 +144,9 @@ def _rehearse(
 ) -> None:
     """Raise now whatever the method or the metrics would raise after the first purchase."""
     made_up = np.resize(problem.classes, len(problem.y_pool))
-    n_first = max(2, min(len(made_up) - 1, max(n_first, 2 * len(problem.classes))))
+    n_first = max(n_first, 2 * len(problem.classes))  # two labels of each class
+    n_first = min(n_first, len(made_up) - 1)  # and a row left to choose
+    n_first = max(n_first, 2)  # but even a tiny pool must show two classes
     with warnings.catch_warnings(action="ignore"):  # a model may not converge on made-up labels
         simulate(
             Problem(problem.X_pool, made_up, problem.X_test, problem.y_test),

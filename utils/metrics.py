@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
-from utils._validation import check_count, explaining_missing_probabilities
+from utils.common.errors import check_count, explaining_missing_probabilities
 from utils.problem import Problem
 
 __all__ = ["f1_at_calls"]

@@ -1,11 +1,10 @@
 """The oracle, which is the only source of labels and keeps track of the budget."""
 
-from fractions import Fraction
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from utils._validation import as_labels, as_positions, check_money
+from utils._validation import as_labels, as_positions
+from utils.common.money import check_money, labels_for, price_of
 
 
 class BudgetExceeded(ValueError):
@@ -48,12 +47,12 @@ class Oracle:
     @property
     def spent(self) -> float:
         """The money charged so far."""
-        return _price_of(len(self._paid), self.cost)
+        return price_of(len(self._paid), self.cost)
 
     @property
     def affordable(self) -> int:
         """How many more labels the budget pays for."""
-        return _labels_for(self.budget, self.cost) - len(self._paid)
+        return labels_for(self.budget, self.cost) - len(self._paid)
 
     def ask(self, rows: ArrayLike) -> np.ndarray:
         """Return the labels of some rows, or raise `BudgetExceeded` and charge nothing.
@@ -75,16 +74,3 @@ class Oracle:
 
     def __repr__(self) -> str:
         return f"Oracle(spent={self.spent}, budget={self.budget})"
-
-
-def _exact(money: float) -> Fraction:
-    return Fraction(str(money))  # in floating point, three labels at 0.1 would cost more than 0.3
-
-
-def _price_of(n_labels: int, cost: float) -> float:
-    total = n_labels * _exact(cost)
-    return int(total) if total.denominator == 1 else float(total)
-
-
-def _labels_for(money: float, cost: float) -> int:
-    return _exact(money) // _exact(cost)

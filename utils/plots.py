@@ -214,7 +214,8 @@ def toy(
     if model is not None:
         edges = np.linspace(X.min(axis=0) - 0.3, X.max(axis=0) + 0.3, 120).T
         across, up = np.meshgrid(*edges)
-        p = model.predict_proba(np.c_[across.ravel(), up.ravel()])[:, 1].reshape(up.shape)
+        grid = np.column_stack([across.ravel(), up.ravel()])
+        p = model.predict_proba(grid)[:, 1].reshape(up.shape)
         shades = LinearSegmentedColormap.from_list("classes", ["#C4BFE0", "white", "#F3DFAE"])
         ax.pcolormesh(across, up, p, cmap=shades, vmin=0, vmax=1)
         if p.min() < 0.5 < p.max():
@@ -223,7 +224,8 @@ def toy(
     rows = np.asarray(rows, dtype=int)
     size = 70 if len(rows) < 100 else 25
     for label, marker in enumerate("o^"):
-        x1, x2 = X[rows[y[rows] == label]].T
+        shown = rows[y[rows] == label]
+        x1, x2 = X[shown].T
         ax.scatter(x1, x2, s=size, color=CLASS_COLORS[label], marker=marker, ec="black", lw=0.5)
     ax.set(title=title, xticks=[], yticks=[])
     return ax
@@ -234,6 +236,7 @@ def _styles(methods: Any) -> dict[str, dict[str, Any]]:
     for name in methods:
         look = _STYLES.get(str(name).split(",")[0].lower())
         if look is None:
-            look, n_unknown = _SPARE[n_unknown % len(_SPARE)], n_unknown + 1
+            look = _SPARE[n_unknown % len(_SPARE)]
+            n_unknown += 1
         styles[name] = dict(zip(("color", "marker", "linestyle"), look, strict=True))
     return styles

@@ -9,9 +9,10 @@ import pandas as pd
 from scipy import sparse
 from sklearn.model_selection import train_test_split
 
-from utils._encoding import FREE_TEXT, TableEncoder
-from utils._lazy import lazy
-from utils._validation import as_labels, warn
+from utils._validation import as_labels
+from utils.common.encoding import FREE_TEXT, TableEncoder
+from utils.common.errors import warn
+from utils.common.lazy import lazy
 
 
 @dataclass(eq=False, repr=False)
@@ -116,7 +117,8 @@ def make_problem(
 
     features = table.drop(columns=[target, *drop])
     y = table[target] if positive is None else (table[target] == positive).astype(int)
-    stratify = y if shuffle and y.value_counts().min() > 1 else None  # one row cannot be split
+    can_stratify = shuffle and y.value_counts().min() > 1  # a class of one row cannot be split
+    stratify = y if can_stratify else None
     pool, test, y_pool, y_test = train_test_split(
         features, y, test_size=test_size, shuffle=shuffle, stratify=stratify, random_state=seed
     )
@@ -125,9 +127,11 @@ def make_problem(
 
 
 def _check_columns(table: pd.DataFrame, named: list[Hashable]) -> None:
-    if repeated := table.columns[table.columns.duplicated()].tolist():
+    repeated = table.columns[table.columns.duplicated()].tolist()
+    if repeated:
         raise ValueError(f"The table has more than one column named {repeated}.")
-    if missing := [name for name in named if name not in table.columns]:
+    missing = [name for name in named if name not in table.columns]
+    if missing:
         raise ValueError(f"The table has no column {missing}. It has {table.columns.tolist()}.")
     if set(table.columns) == set(named):
         raise ValueError("No feature is left once the target and the dropped columns are gone.")
@@ -135,7 +139,8 @@ def _check_columns(table: pd.DataFrame, named: list[Hashable]) -> None:
 
 def _encode(pool: pd.DataFrame, test: pd.DataFrame, scale: bool) -> tuple[np.ndarray, np.ndarray]:
     encoder = TableEncoder(scale=scale, drop_first=True).fit(pool)
-    if texts := [name for name, why in encoder.left_out_.items() if why == FREE_TEXT]:
+    texts = [name for name, why in encoder.left_out_.items() if why == FREE_TEXT]
+    if texts:
         warn(
             f"The columns {texts} differ in most rows, like free text or ids, so they are left "
             "out. To learn from text, give a Problem the raw texts, and the model a "
@@ -156,7 +161,8 @@ def _paired(X: Any, y: Any, part: str) -> tuple[Any, np.ndarray]:
     elif not isinstance(X, pd.DataFrame):
         X = np.asarray(X)
     y = as_labels(y, f"y_{part}")
-    if X.ndim != 2 and not (X.ndim == 1 and pd.api.types.infer_dtype(X, skipna=False) == "string"):
+    holds_texts = X.ndim == 1 and pd.api.types.infer_dtype(X, skipna=False) == "string"
+    if X.ndim != 2 and not holds_texts:
         raise ValueError(
             f"X_{part} must have rows and columns, or one text per row, but its shape is {X.shape}."
         )

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.pipeline import Pipeline
-from sklearn.semi_supervised import LabelPropagation, LabelSpreading, SelfTrainingClassifier
 
 from utils._validation import as_labels, as_positions
 
@@ -100,12 +99,6 @@ class SemiSupervised(ClassifierMixin, BaseEstimator):
             The features of the rows to predict.
         """
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
-
-
-def _learns_from_unlabeled_rows(model: Any) -> bool:
-    last_step = model[-1] if isinstance(model, Pipeline) else model
-    known = isinstance(last_step, SelfTrainingClassifier | LabelSpreading | LabelPropagation)
-    return known or getattr(last_step, "_takes_unlabeled_rows", False)
 
 
 def _no_label(p: np.ndarray) -> np.ndarray:

@@ -1,14 +1,13 @@
 """Estimate the share of positive rows from a model's guesses, corrected by a random sample."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from utils._validation import as_positions
+from utils._validation import as_fractions, as_sample
 
 
 def estimate_share(
@@ -40,57 +39,42 @@ def estimate_share(
     >>> estimate_share(guesses, np.arange(200), labels).round(2).to_dict()
     {'mean': 0.4, 'low': 0.36, 'high': 0.44}
     """
-    guesses, rows, labels = _checked(guesses, rows, labels)
-    chances = _from_0_to_1(np.ones(len(guesses)) if chances is None else chances, "chances")
+    guesses = as_fractions(guesses, "guesses")
+    rows, labels = as_sample(rows, labels, len(guesses), "labels")
+    if chances is None:
+        chances = np.ones(len(guesses))
+    chances = as_fractions(chances, "chances")
     if len(chances) != len(guesses) or chances.min() == 0:
         raise ValueError("chances needs a number above 0 for every row, drawn or not.")
+
     # A small sample may happen to show none of the model's mistakes. Four imaginary rows, with
     # each label at the lowest and the highest guess, keep it from looking certain. Where all
     # guesses are equal, this is Agresti and Coull's "add two successes and two failures".
     g = np.append(guesses[rows], [guesses.min(), guesses.max()] * 2)
     y = np.append(labels, [0, 0, 1, 1])
+    n = len(y)
     # A row with half the chance stands for twice as many.
-    stands_for = np.append(1 / chances[rows], [np.sqrt(np.mean(1 / chances) / chances.mean())] * 4)
+    imaginary_stands_for = np.sqrt(np.mean(1 / chances) / chances.mean())
+    stands_for = np.append(1 / chances[rows], [imaginary_stands_for] * 4)
     stands_for /= stands_for.mean()
     average = partial(np.average, weights=stands_for)
-    spread = len(y) * average((g - average(g)) ** 2) if np.ptp(g) > 1e-12 else np.inf
-    weight = len(y) * average((g - average(g)) * y) / spread
 
+    # The guesses' weight is the slope of a regression of the labels on the guesses.
+    deviations = g - average(g)
+    guesses_differ = np.ptp(g) > 1e-12
+    spread = n * average(deviations**2) if guesses_differ else np.inf
+    weight = n * average(deviations * y) / spread
     corrected = weight * guesses.mean() + y - weight * g
-    mean = np.clip(np.average(corrected[:-4], weights=stands_for[:-4]), 0, 1)
+
+    # The estimate comes from the real rows alone, and the interval from all of them.
+    mean = np.average(corrected[:-4], weights=stands_for[:-4])
+    mean = np.clip(mean, 0, 1)
     center = average(corrected)
-    # Three things are uncertain: the correction, the weight, and the mean guess of further rows.
-    noise = np.sum((stands_for * (corrected - center)) ** 2) / (len(y) - 2)
-    variance = (
-        noise / len(y)
-        + noise * (guesses.mean() - average(g)) ** 2 / spread
-        + np.var(weight * guesses) / len(guesses)
-    )
-    half_width = stats.t.ppf(0.975, len(y) - 2) * np.sqrt(variance)
+    noise = np.sum((stands_for * (corrected - center)) ** 2) / (n - 2)
+    variance_of_correction = noise / n
+    variance_of_weight = noise * (guesses.mean() - average(g)) ** 2 / spread
+    variance_of_mean_guess = np.var(weight * guesses) / len(guesses)
+    variance = variance_of_correction + variance_of_weight + variance_of_mean_guess
+    half_width = stats.t.ppf(0.975, n - 2) * np.sqrt(variance)
     low, high = np.clip([center - half_width, center + half_width], 0, 1)
     return pd.Series({"mean": mean, "low": min(low, mean), "high": max(high, mean)})
-
-
-def _checked(
-    guesses: Any, rows: Any, labels: Any, names: tuple[str, str] = ("guesses", "labels")
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    guesses, labels = _from_0_to_1(guesses, names[0]), _from_0_to_1(labels, names[1])
-    rows = as_positions(rows, len(guesses))
-    if len(rows) != len(labels):
-        raise ValueError(f"There are {len(rows)} rows and {len(labels)} labels. Give one per row.")
-    if len(np.unique(rows)) < len(rows):
-        raise ValueError("Some rows appear twice. Draw the sample without replacement.")
-    if not np.isin(labels, [0, 1]).all():
-        raise ValueError(f"{names[1]} must be 0 or 1, and cannot be probabilities.")
-    return guesses, rows, labels
-
-
-def _from_0_to_1(values: Any, name: str) -> np.ndarray:
-    advice = f"{name} must be a flat list of numbers from 0 to 1, not empty and with none missing."
-    try:
-        numbers = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError(f"{advice} For text, compare first: {name} == 'yes'.") from None
-    if numbers.ndim != 1 or numbers.size == 0 or not ((numbers >= 0) & (numbers <= 1)).all():
-        raise ValueError(advice)
-    return numbers

@@ -11,7 +11,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_X_y, has_fit_parameter
 
-from utils._validation import check_count
+from utils.common.errors import check_count
 from utils.semi_supervised import _UNLABELED
 from utils.strategies import _two_largest
 
@@ -97,18 +97,21 @@ class SpreadAndFit(ClassifierMixin, BaseEstimator):
         self._check(labels, graph)
         if graph is None:
             unlabeled = np.flatnonzero(labels == _UNLABELED)
-            spare = np.random.default_rng(self.random_state).permutation(unlabeled)
-            used = np.delete(np.arange(len(labels)), spare[self.max_unlabeled :])
+            shuffled = np.random.default_rng(self.random_state).permutation(unlabeled)
+            too_many = shuffled[self.max_unlabeled :]
+            used = np.delete(np.arange(len(labels)), too_many)
             X, labels = X[used], labels[used]
             graph = neighbor_graph(X, n_neighbors=self.n_neighbors)
 
         known = labels != _UNLABELED
         self.classes_ = np.unique(labels[known])
-        ink = poured = (labels[:, None] == self.classes_).astype(float)
+        poured = (labels[:, None] == self.classes_).astype(float)
+        ink = poured
         for _ in range(_STEPS):
             ink = self.alpha * (graph @ ink) + (1 - self.alpha) * poured
         ink[known] = poured[known]
-        self.label_distributions_ = shares = normalize(ink, norm="l1")
+        shares = normalize(ink, norm="l1")
+        self.label_distributions_ = shares
 
         first, second = _two_largest(shares)
         guesses = self.classes_[shares.argmax(axis=1)]
@@ -145,5 +148,5 @@ class SpreadAndFit(ClassifierMixin, BaseEstimator):
             raise ValueError("y must hold numbers. For other labels, use SemiSupervised.")
         if len(np.setdiff1d(labels, [_UNLABELED])) < 2:
             raise ValueError("Spreading needs labeled rows of at least two classes.")
-        if graph is not None and graph.shape != (len(labels),) * 2:
+        if graph is not None and graph.shape != (len(labels), len(labels)):
             raise ValueError(f"The graph has shape {graph.shape}, but X has {len(labels)} rows.")

@@ -23,7 +23,7 @@ from scipy.special import entr
 from sklearn.ensemble import VotingClassifier
 from sklearn.pipeline import Pipeline
 
-from utils._validation import warn_of_assumed_positive
+from utils.common.errors import warn_of_assumed_positive
 
 __all__ = [
     "State",
@@ -95,7 +95,8 @@ def committee(model: Any, X_pool: Any, state: State) -> np.ndarray:
             "The committee strategy needs a VotingClassifier with at least two members, "
             f"but got one model ({type(model).__name__}). See utils.models.committee."
         )
-    return vote_entropy(np.column_stack([member.predict(X_pool) for member in model.estimators_]))
+    votes = [member.predict(X_pool) for member in model.estimators_]
+    return vote_entropy(np.column_stack(votes))
 
 
 def stochastic(model: Any, X_pool: Any, state: State) -> np.ndarray:
@@ -157,7 +158,8 @@ def vote_entropy(votes: ArrayLike) -> np.ndarray:
     bits_for_count = _bits(np.arange(n_members + 1) / n_members)
     total = np.zeros(n_rows)
     for label in pd.unique(votes.ravel()):
-        total += bits_for_count[sum(member == label for member in votes.T)]
+        n_votes = sum(member == label for member in votes.T)
+        total += bits_for_count[n_votes]
     return total.round(12)  # equal splits must tie, in whatever order the terms were added
 
 

@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
-from utils._validation import check_count
+from utils.common.errors import check_count
 
 _ENOUGH_ROWS = 20_000
 _DIRECTIONS = 200
@@ -45,10 +45,13 @@ def typical_rows(X: Any, n: int, *, seed: int = 0) -> np.ndarray:
 
     shuffled = np.random.default_rng(seed).permutation(X.shape[0])
     sample = np.sort(shuffled[: max(_ENOUGH_ROWS, 10 * n)])
-    rows = sample[_central_rows(_dense(X[sample], seed), n, seed)]
+    central = _central_rows(_dense(X[sample], seed), n, seed)
+    rows = sample[central]
     if len(rows) < n or _is_copy(X[rows]).any():  # too few different rows for n clusters
-        order = np.r_[rows, shuffled[~np.isin(shuffled, rows)]]
-        rows = order[np.argsort(_is_copy(X[order]), kind="stable")[:n]]
+        others = shuffled[~np.isin(shuffled, rows)]
+        candidates = np.concatenate([rows, others])
+        copies_last = np.argsort(_is_copy(X[candidates]), kind="stable")
+        rows = candidates[copies_last[:n]]
     return rows
 
 
@@ -66,11 +69,13 @@ def _dense(X: Any, seed: int) -> np.ndarray:
     X = X[:, np.unique(X.indices)] if X.nnz else X[:, :1]  # most hashed columns are empty
     if X.shape[1] <= _DIRECTIONS:
         return X.toarray()
-    return normalize(TruncatedSVD(_DIRECTIONS, n_iter=2, random_state=seed).fit_transform(X))
+    svd = TruncatedSVD(_DIRECTIONS, n_iter=2, random_state=seed)
+    return normalize(svd.fit_transform(X))
 
 
 def _is_copy(X: Any) -> np.ndarray:
     """Mark the rows that repeat an earlier one, by comparing a random weighted sum of columns."""
     weights = np.random.default_rng(0).random(X.shape[1])
     # A sparse product adds up every row in the same order, which a dense one need not.
-    return pd.Series(sparse.csr_array(X).sorted_indices() @ weights).duplicated().to_numpy()
+    sums = sparse.csr_array(X).sorted_indices() @ weights
+    return pd.Series(sums).duplicated().to_numpy()

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import OWNER, warn
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._pages import write_page
 from labeling_campaign.files._tables import write_table
@@ -14,6 +13,8 @@ from labeling_campaign.files._xlsx import CHOICES, GUIDELINES, LONGEST_TEXT
 from labeling_campaign.store._state import Order, State
 from labeling_campaign.table._columns import AUDIT, COMMENT, ROUND, find, stand_in_ids, unused
 from labeling_campaign.table._rows import Rows
+from utils.common.errors import warn
+from utils.common.votes import OWNER
 
 
 def files_of(state: State, folder: Folder, orders: list[Order]) -> list[Path]:
@@ -46,9 +47,9 @@ def _write_sheet(state: State, batch: pd.DataFrame, path: Path) -> None:
     for column in [c for c, cells in batch.items() if any(map(_is_too_long, cells))]:
         warn(f"A text in column {column!r} is too long for a sheet. The batch shows its start.")
         batch[column] = [f"{c[:16_000]} [...]" if _is_too_long(c) else c for c in batch[column]]
-    # Without guidelines the answers stay in the last column, where a program may expect them.
+    comment = unused(state.rows.table, COMMENT)
+    batch[comment] = None
     if own.instructions or any(own.descriptions) or own.pages:
-        batch[comment := unused(state.rows.table, COMMENT)] = None
         how = f"Give each row one label in the column '{state.rows.target}', and put any remark "
         how += f"into '{comment}'.{' If you cannot decide, answer skip.' * bool(skip)}"
         top = [["Instructions", own.instructions]] * bool(own.instructions) + [["Answers", how], []]

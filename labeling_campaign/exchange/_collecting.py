@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling_campaign._shared import OWNER, key, listed, warn
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._pages import Saved, mark_of, read_saved
 from labeling_campaign.exchange._returned import Returned, understand_batch
 from labeling_campaign.files._notes import cell_notes
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.store._state import Order, State
+from utils.common.cells import key
+from utils.common.errors import listed, warn
+from utils.common.votes import OWNER
 
 
 class Arrival(NamedTuple):

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import cohen_kappa_score
 
-from labeling_campaign._shared import OWNER, as_column, listed, warn
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._misplaced import have_other_cells, why_ids_do_not_fit
 from labeling_campaign.exchange._returned import locate
@@ -18,6 +17,9 @@ from labeling_campaign.store._classes import once_merged_into
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, find, require, rounds_of, stacked
 from labeling_campaign.table._rows import Rows
+from utils.common.cells import as_column
+from utils.common.errors import listed, warn
+from utils.common.votes import OWNER
 
 
 def take_edits(state: State, folder: Folder) -> None:

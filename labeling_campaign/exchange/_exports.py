@@ -6,13 +6,14 @@ from uuid import uuid4
 
 import pandas as pd
 
-from labeling_campaign._shared import as_text, key, warn
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.files._tables import checksum, write_file
 from labeling_campaign.files._xlsx import CHOICES
 from labeling_campaign.store._answers import Answer
 from labeling_campaign.store._state import Order, State
 from labeling_campaign.table._columns import AUDIT
+from utils.common.cells import as_text, key
+from utils.common.errors import warn
 
 
 def answers_table(state: State) -> pd.DataFrame:

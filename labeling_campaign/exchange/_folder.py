@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from labeling_campaign._shared import OWNER, warn
 from labeling_campaign.files._tables import LIMIT_MB
+from utils.common.errors import warn
+from utils.common.votes import OWNER
 
 _BEFORE_COPY = r"(?:(?:copy of|c[oó]pia d[ei]|copie de|kopie v[oa]n)[ _])*"
 _AFTER_COPY = r"(?:[ _-]*(?:\(\d+\)|\d\d?|copy|c[oó]pia|[ck]opie))*"

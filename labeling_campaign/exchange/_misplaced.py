@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import all_match, distinct_texts, listed
+from labeling_campaign._spelling import all_match
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, ROUND, find
 from labeling_campaign.table._rows import Rows
+from utils.common.cells import distinct_texts
+from utils.common.errors import listed
 
 # Words and small whole numbers: the cells that a spreadsheet does not reformat.
 _STURDY = re.compile(r"[a-z][a-z .-]*|0|-?[1-9]\d{0,2}")

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import OWNER, listed, warn
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._misplaced import contents, have_other_cells, why_ids_do_not_fit
 from labeling_campaign.exchange._returned import locate
@@ -14,6 +13,8 @@ from labeling_campaign.table._columns import AUDIT, find, rounds_of, stacked
 from labeling_campaign.table._rows import Rows
 from labeling_campaign.table._starting import started
 from labeling_campaign.table._texts import Copies
+from utils.common.errors import listed, warn
+from utils.common.votes import OWNER
 
 
 def begin(state: State, folder: Folder) -> None:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from labeling_campaign._shared import OWNER, as_text, plain_name
+from labeling_campaign._spelling import plain_name
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._misplaced import contents
 from labeling_campaign.files._tables import naming
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import COMMENT, find, unused
+from utils.common.cells import as_text
+from utils.common.votes import OWNER
 
 _PARTS = Path(__file__).with_name("page")
 

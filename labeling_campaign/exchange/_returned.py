@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import listed, plain_name, texts_of
+from labeling_campaign._spelling import plain_name
 from labeling_campaign.exchange._misplaced import misplaced_rows
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import COMMENT, find, require, stand_in_ids
 from labeling_campaign.table._rows import Rows
+from utils.common.cells import texts_of
+from utils.common.errors import listed
 
 _TRAILING_ZEROS = re.compile(r"^(-?\d+)(?:[.,]0+|(\.\d+?)0+)$")
 _STAND_IN = re.compile(r"r(\d+)-[0-9a-f]{8}")

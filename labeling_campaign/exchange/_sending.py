@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from labeling_campaign._shared import OWNER, listed, price_of, warn
 from labeling_campaign.exchange._collecting import collect
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.store._state import Order, State
+from utils.common.errors import listed, warn
+from utils.common.money import price_of
+from utils.common.votes import OWNER
 
 Wish = tuple[str, int]  # an order before it has a labeler: its id, and its ``replaces``
 

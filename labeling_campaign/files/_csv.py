@@ -14,21 +14,21 @@ import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
-from labeling_campaign._shared import (
-    ISO_DATE,
-    NUMBER_WITH,
-    PLAIN_NUMBER,
-    all_match,
-    as_column,
-    warn,
-)
+from labeling_campaign._spelling import all_match
 from labeling_campaign.files import _layout
+from utils.common.cells import PLAIN_NUMBER, as_column, number_pattern
+from utils.common.errors import warn
 
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"
 _MOST_CODES = 200  # a column with more values, some of them repeated, holds measurements
 _NOT_FOR_CSV = re.compile("[\0\ud800-\udfff]")
 _BOOLEANS = {"True": True, "TRUE": True, "False": False, "FALSE": False}
+_NUMBER_WITH = {
+    ".": number_pattern(r"\.", "[, \xa0\u202f']"),
+    ",": number_pattern(",", "[. \xa0\u202f']"),
+}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 
 
@@ -184,7 +184,7 @@ def _decimal_marks(names: list[str], columns: list[np.ndarray]) -> list[str | No
     for column in columns:
         texts = [text for text in dict.fromkeys(column.tolist()) if text.strip()]
         marked = next((text for text in texts if "." in text or "," in text), None)
-        fitting.append(([m for m in ".," if marked and all_match(NUMBER_WITH[m], texts)], marked))
+        fitting.append(([m for m in ".," if marked and all_match(_NUMBER_WITH[m], texts)], marked))
     sure = {marks[0] for marks, _ in fitting if len(marks) == 1}
     for name, (marks, example) in zip(names, fitting, strict=True):
         if len(marks) == 2 and len(sure) != 1:
@@ -199,7 +199,7 @@ def _typed(name: str, column: np.ndarray, decimal: str | None) -> pd.Series:
     codes, texts = pd.factorize(column.astype(object))
     filled = np.array([bool(text.strip()) for text in texts], dtype=bool)
     cells = np.full(len(texts), None, dtype=object)
-    if all_match(NUMBER_WITH[decimal] if decimal else PLAIN_NUMBER, texts[filled]):
+    if all_match(_NUMBER_WITH[decimal] if decimal else PLAIN_NUMBER, texts[filled]):
         plain = texts[filled]
         if decimal:
             marks = dict.fromkeys(map(ord, ".,' \xa0\u202f")) | {ord(decimal): "."}
@@ -211,7 +211,7 @@ def _typed(name: str, column: np.ndarray, decimal: str | None) -> pd.Series:
     elif all(text in _BOOLEANS for text in texts[filled]):
         cells[filled] = [_BOOLEANS[text] for text in texts[filled]]
     else:
-        if all_match(ISO_DATE, texts[filled]):
+        if all_match(_ISO_DATE, texts[filled]):
             with suppress(ValueError):  # a date that does not exist keeps the column text
                 dates = pd.to_datetime(np.where(filled, texts, None), format="ISO8601")
                 return pd.Series(dates[codes])

@@ -7,7 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from labeling_campaign._shared import all_match, as_text, check_usable_as_index, listed, warn
+from labeling_campaign._spelling import all_match
+from utils.common.cells import as_text, check_usable_as_index
+from utils.common.errors import listed, warn
 
 Row = Sequence[Any]
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")  # a number or a date

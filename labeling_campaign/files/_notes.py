@@ -6,7 +6,8 @@ from zipfile import ZipFile
 
 import openpyxl
 
-from labeling_campaign._shared import as_text, plain_name
+from labeling_campaign._spelling import plain_name
+from utils.common.cells import as_text
 
 
 def cell_notes(path: Path, column: Any) -> list[tuple[str, str]]:

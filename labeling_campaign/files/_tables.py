@@ -13,8 +13,9 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import check_count, texts_of
 from labeling_campaign.files import _csv, _xlsx
+from utils.common.cells import texts_of
+from utils.common.errors import check_count
 
 LIMIT_MB = {".csv": 500, ".tsv": 500, ".txt": 500, ".xlsx": 50}
 

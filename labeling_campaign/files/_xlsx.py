@@ -23,8 +23,10 @@ from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from labeling_campaign._shared import as_column, as_text, plain_name, warn
+from labeling_campaign._spelling import plain_name
 from labeling_campaign.files import _layout
+from utils.common.cells import as_column, as_text
+from utils.common.errors import warn
 
 #: The key in ``DataFrame.attrs`` under which a table carries {column: its drop-down's choices}.
 CHOICES = "choices"

@@ -16,7 +16,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import murmurhash3_32
 from tqdm import tqdm
 
-from labeling_campaign._shared import warn
+from utils.common.errors import warn
 
 _CHUNK, _WIDEST = 256, 4096
 

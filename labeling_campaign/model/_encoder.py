@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from labeling_campaign._shared import TableEncoder
 from labeling_campaign.table._columns import require
 from labeling_campaign.table._texts import normalized, texts_in
+from utils.common.encoding import TableEncoder
 
 _VOCABULARY_ROWS = 20_000
 _MOST_LETTERS = 2000  # the n-grams of longer texts would cost much memory, and add little

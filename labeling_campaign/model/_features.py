@@ -8,13 +8,15 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
-from labeling_campaign._shared import FREE_TEXT, lazy, warn
 from labeling_campaign.model._embedding import Embedder
 from labeling_campaign.model._encoder import RowEncoder
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import AUDIT, ROUND, find, require
 from labeling_campaign.table._rows import Rows
 from labeling_campaign.table._texts import texts_in
+from utils.common.encoding import FREE_TEXT
+from utils.common.errors import warn
+from utils.common.lazy import lazy
 
 _BLOCK = 100_000  # rows encoded at once, and the most that the encoder is fitted on
 _TEXT_BLOCK = _LENDING_ROWS = 10_000

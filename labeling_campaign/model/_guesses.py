@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from labeling_campaign._shared import as_text, key, listed, warn
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import find
+from utils.common.cells import as_text, key
+from utils.common.errors import listed, warn
 
 _AROUND = " .!*_`'\"“”‘’[]{}()"  # what a reply puts around its label
 _FLOOR = 0.001  # so that a guess can name a class that no label has shown yet

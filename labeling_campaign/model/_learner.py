@@ -15,23 +15,25 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, normalize
 
-from labeling_campaign._shared import (
-    check_count,
-    explaining_missing_probabilities,
-    fit,
-    held_out_probabilities,
-    in_all_classes,
-    lazy,
-    learns_from_unlabeled_rows,
-    seeded,
-    warn_of_assumed_positive,
-)
 from labeling_campaign.model import _guesses
 from labeling_campaign.model._features import Features
-from labeling_campaign.model._recipe import TextModel, best_sharpness, taught, with_own_guesses
+from labeling_campaign.model._text_model import TextModel, best_sharpness, taught, with_own_guesses
 from labeling_campaign.table import _labels
 from labeling_campaign.table._rows import Rows
 from utils import TooFewLabels, models
+from utils.common.errors import (
+    check_count,
+    explaining_missing_probabilities,
+    warn_of_assumed_positive,
+)
+from utils.common.lazy import lazy
+from utils.common.training import (
+    fit,
+    held_out_probabilities,
+    in_all_classes,
+    learns_from_unlabeled_rows,
+    seeded,
+)
 
 
 class Learner:
@@ -48,7 +50,7 @@ class Learner:
                 raise ValueError(f"positive={positive!r} is not among {list(rows.known.values())}.")
             self.positive = None  # no answer has named this class yet
 
-        self.is_recipe = model is None and bool(features.text)
+        self.is_text_model = model is None and bool(features.text)
         self.given_model = models.smooth_forest() if model is None else model
         self.guesses: Any = None  # the key of each row's guess
         if features.guess is not None:
@@ -64,7 +66,7 @@ class Learner:
     @lazy
     def model(self) -> Any:
         """The unfitted classifier. For text, its settings are tuned on up to 1,000 labels."""
-        if not self.is_recipe:
+        if not self.is_text_model:
             return self.given_model
         (X, y), names = self._training, self.rows.labels(self.rows.known)
         model = TextModel(self.features.vector_in(X), (self.features.of_names(names), names))
@@ -84,7 +86,7 @@ class Learner:
     @lazy
     def fitted(self) -> Any:
         """The model that is scored, and handed over at the end."""
-        if not self.is_recipe:
+        if not self.is_text_model:
             return self.chooser
         model = copy(self.chooser).set_params(sharpness=self.chooser.sharpness * self._power)
         if len(self.unlabeled) < 100:
@@ -98,10 +100,10 @@ class Learner:
             return self
         student, (X, y), others = copy(self), self._training, self.unlabeled
         p, classes = self.probabilities(others), self.rows.labels(self.class_keys)
-        if self.is_recipe and len(others) >= 100:
+        if self.is_text_model and len(others) >= 100:
             teacher = pd.DataFrame(p, columns=classes)[self.fitted.classes_].to_numpy()
             student.fitted = taught(self.chooser, X, y, self.features.of(others), teacher)
-        elif len(others) and not self.is_recipe:
+        elif len(others) and not self.is_text_model:
             X = self.features.of(np.r_[np.flatnonzero(self.rows.training), others])
             y, model = np.r_[y, classes[p.argmax(axis=1)]], seeded(self.model, self.seed)
             student.fitted = fit(model, X, np.arange(len(y)), y, learns_from_unlabeled_rows(model))
@@ -139,7 +141,7 @@ class Learner:
     @lazy
     def _power(self) -> float:
         """The exponent that calibrates the held-out probabilities."""
-        if not self.is_recipe or not self._held_out.any():  # two labels leave none to hold out
+        if not self.is_text_model or not self._held_out.any():  # two labels leave none to hold out
             return 1
         return best_sharpness(np.log(self._held_out + 1e-9), self._marks(self.rows.keys)).x
 
@@ -192,9 +194,9 @@ class Learner:
             encoder.embed = encoder.embed.for_saving(next(filter(None, features.texts)))
         is_densified = not features.text and not sparse.issparse(features.X)
         steps = [FunctionTransformer(sparse.csr_matrix.toarray)] * is_densified
-        # The recipe knows the place of each feature, so fitting again must not move them.
+        # The text model knows the place of each feature, so fitting again must not move them.
         pipeline = make_pipeline(
-            FrozenEstimator(encoder) if self.is_recipe else encoder, *steps, fitted
+            FrozenEstimator(encoder) if self.is_text_model else encoder, *steps, fitted
         )
         known = {key: self.rows.known[key] for key in self.class_keys}
         if self.guesses is None and fitted.classes_.tolist() == list(known.values()):

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from labeling_campaign._shared import choose, explaining_missing_probabilities, listed, warn
 from labeling_campaign.model._learner import Learner, many_classes
-from labeling_campaign.model._recipe import TextModel
+from labeling_campaign.model._text_model import TextModel
 from labeling_campaign.table._columns import FEWEST_OF_A_KIND
 from utils import Method, TooFewLabels, models, strategies
+from utils.common.choosing import best_rows, strategy_scores
+from utils.common.errors import explaining_missing_probabilities, listed, warn
 
 _CANDIDATES, _SHORTLIST = 10_000, 1500
 
@@ -115,7 +116,9 @@ def _typical(
         rows, weights = rows[order], doubts[order][: min(_SHORTLIST, len(rows) // 3 + size)]
     bought = rng.permutation(np.flatnonzero(learner.rows.training))[:2000]
     X, n = features.of(np.r_[rows[: len(weights)], bought]), len(weights)
-    model = learner.model if by_doubt and learner.is_recipe else TextModel(features.vector_in(X))
+    model = (
+        learner.model if by_doubt and learner.is_text_model else TextModel(features.vector_in(X))
+    )
     K = model.likeness(X)[:n]
     picks = _covering(K[:, :n], K[:, n:].max(axis=1, initial=1), weights, min(size, n))
     return np.r_[rows[picks], np.delete(rows, picks)][:size]
@@ -154,14 +157,16 @@ def _by_strategy(
         batch_size=size,
     )
     X, is_own = learner.features.X_pool, strategy not in vars(strategies).values()
-    if is_own and learner.is_recipe and learner.features.encoder.embed:
+    if is_own and learner.is_text_model and learner.features.encoder.embed:
         X = X[:, : model.vector.stop].toarray()  # a user's strategy may expect plain vectors
         with many_classes():
             model = models.text_logistic().fit(X[state.bought], state.labels)
     if strategy is strategies.greedy and learner.positive is not None:
         strategy = partial(strategy, positive=rows.labels([learner.positive])[0])
     barred = np.flatnonzero(~(for_sale | rows.labeled)[pool])
-    return pool[choose(strategy, model, X, state, ties, barred)]
+    excluded = np.append(state.bought, barred)  # first, since a strategy may alter its state
+    scores = strategy_scores(strategy, model, X, state)
+    return pool[best_rows(scores, state.batch_size, excluded, ties)]
 
 
 def _account(learner: Learner, parts: dict[str, np.ndarray]) -> list[str]:

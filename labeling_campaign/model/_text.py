@@ -1,4 +1,4 @@
-"""The code that saved models of an earlier release load from here. No new model uses it."""
+"""The code that saved models of format 2 need. No new model uses it."""
 
 from typing import Any, Self
 
@@ -8,7 +8,6 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.svm import LinearSVC
 
-from labeling_campaign.model._encoder import RowEncoder  # noqa: F401
 from labeling_campaign.table._texts import normalized
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import OWNER, key, listed, texts_of, warn
 from labeling_campaign.exchange import _original, _pages
 from labeling_campaign.exchange._collecting import read_returned
 from labeling_campaign.exchange._edits import take_labels
@@ -18,9 +17,12 @@ from labeling_campaign.files._xlsx import SHEETS
 from labeling_campaign.older._ledgers import read_ledger, read_vectors
 from labeling_campaign.store._answers import Answer
 from labeling_campaign.store._state import Order, State
-from labeling_campaign.table._columns import AUDIT, COMMENT, find, require, rounds_of
+from labeling_campaign.table._columns import AUDIT, COMMENT, find, require, rounds_of, unused
 from labeling_campaign.table._rows import Rows
 from labeling_campaign.table._starting import started
+from utils.common.cells import key, texts_of
+from utils.common.errors import listed, warn
+from utils.common.votes import OWNER
 
 Batches = dict[BatchFile, pd.DataFrame]
 
@@ -159,7 +161,8 @@ def _refuse_another_target(state: State, rows: Rows, path: Path, batches: Batche
     has_round = rounds_of(rows.table) >= 0
     verdicts = np.array([state.answers.verdict(row_id) for row_id in rows.ids], dtype=object)
     answered = {verdict for verdict in verdicts if verdict}
-    last_columns = [b.drop(columns=COMMENT, errors="ignore").iloc[:, -1:] for b in batches.values()]
+    comment = unused(rows.table, COMMENT)
+    last_columns = [b.drop(columns=comment, errors="ignore").iloc[:, -1:] for b in batches.values()]
     if any(find(column, rows.target) for column in last_columns):
         return
     is_full = rows.labeled.all() and not has_round.all()

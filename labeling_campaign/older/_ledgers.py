@@ -6,10 +6,10 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from labeling_campaign._shared import key, texts_of
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.files._tables import read_file
 from labeling_campaign.table._columns import find, require
+from utils.common.cells import key, texts_of
 
 COLUMNS = {
     "answers": ["id", "label", "labeler", "batch"],

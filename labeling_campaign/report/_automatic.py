@@ -5,12 +5,14 @@ import math
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import OWNER, NoProbabilities, threshold_tests
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._parts import Report
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.table._rows import Rows
 from utils import safe_threshold
+from utils.common.errors import NoProbabilities
+from utils.common.thresholds import threshold_tests
+from utils.common.votes import OWNER
 
 _REPLAYS = 100
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import NoProbabilities, as_column, listed
 from labeling_campaign.model._learner import Learner, many_classes
 from labeling_campaign.report import _scoring
 from labeling_campaign.report._automatic import add_automatic
@@ -14,9 +13,9 @@ from labeling_campaign.report._team import add_team
 from labeling_campaign.store._classes import labels_before_new_classes
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, COMMENT, find
-from utils import TooFewLabels, safe_threshold, suspects
-
-__all__ = ["Report", "safe_threshold"]  # released addresses
+from utils import TooFewLabels, suspects
+from utils.common.cells import as_column
+from utils.common.errors import NoProbabilities, listed
 
 
 def make_report(learner: Learner, state: State, money: str, precision: float) -> Report:

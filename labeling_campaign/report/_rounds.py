@@ -6,7 +6,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import AXIS_NAMES
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals, _scoring
 from labeling_campaign.report._parts import Report
@@ -56,7 +55,7 @@ def _draw(by_round: pd.DataFrame, score: pd.DataFrame) -> None:
     ax.plot(spent, by_round["estimate"], label="each round's model, 95% interval", **look)
     ax.plot(spent.max(), last, "k*", markersize=14, label="today's model")
     ax.axhline(score.loc[metric, "baseline"], color="black", linestyle=":", label="baseline")
-    ax.set(xlabel="Money spent", ylabel=AXIS_NAMES[metric], ylim=(0, 1.05))
+    ax.set(xlabel="Money spent", ylabel=metric.replace("_", " ").capitalize(), ylim=(0, 1.05))
     ax.set_title("The audit's score, round by round")
     ax.legend(loc="best")
 

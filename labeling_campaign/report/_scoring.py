@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import as_column, warn
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals
 from labeling_campaign.table._columns import AUDIT, FEWEST_OF_A_KIND, ROUND, find, unused
 from utils import TooFewLabels
+from utils.common.cells import as_column
+from utils.common.errors import warn
 
 
 def score(learner: Learner, resamples: int = 1000, *, with_rivals: bool = True) -> pd.DataFrame:

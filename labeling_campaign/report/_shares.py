@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import NoProbabilities, listed
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._parts import Report
 from utils import TooFewLabels, estimate_share
+from utils.common.errors import NoProbabilities, listed
 
 _MOST_GUESSED = 10_000
 

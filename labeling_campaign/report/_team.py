@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import OWNER
 from labeling_campaign.report._parts import Report
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.table._rows import Rows
 from utils import agreement, dawid_skene
+from utils.common.votes import OWNER
 
 _FEWEST_SHARED = 20
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from labeling_campaign._shared import OWNER, SKIP, key, standing_votes, verdict
+from utils.common.cells import key
+from utils.common.votes import OWNER, SKIP, standing_votes, verdict
 
 Question = tuple[str, str, int]  # an order's id, labeler and ``replaces``. Each is paid for once
 

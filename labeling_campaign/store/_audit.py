@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from labeling_campaign._shared import check_count, warn
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, find
+from utils.common.errors import check_count, warn
 
 
 def resize_audit(state: State) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
-from labeling_campaign._shared import check_usable_as_index, key, listed
 from labeling_campaign.store._state import State
 from labeling_campaign.table import _labels
+from utils.common.cells import check_usable_as_index, key
+from utils.common.errors import listed
 
 _FROM_THE_START = [-1, -1]
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from labeling_campaign._shared import listed
 from labeling_campaign.store._database import Store
 from labeling_campaign.store._state import State
+from utils.common.errors import listed
 
 
 def fullest(paths: list[Path]) -> tuple[Path, State] | None:

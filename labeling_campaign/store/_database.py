@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import as_column, warn
 from labeling_campaign.store._answers import Answer, Answers
 from labeling_campaign.store._json import dumps, loads
 from labeling_campaign.store._state import Order, State
+from utils.common.cells import as_column
+from utils.common.errors import warn
 
 FORMAT = 3
 _TABLES = {

@@ -7,21 +7,14 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import (
-    OWNER,
-    SKIP,
-    as_column,
-    as_text,
-    key,
-    labels_for,
-    listed,
-    price_of,
-    warn,
-)
 from labeling_campaign.store._answers import Answer, Answers, Question
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import ROUND, find
 from labeling_campaign.table._rows import Rows, understand
+from utils.common.cells import as_column, as_text, key
+from utils.common.errors import listed, warn
+from utils.common.money import labels_for, price_of
+from utils.common.votes import OWNER, SKIP
 
 
 class Order(NamedTuple):

@@ -7,15 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import (
-    as_column,
-    as_text,
-    check_usable_as_index,
-    listed,
-    plain_name,
-    texts_of,
-)
+from labeling_campaign._spelling import plain_name
 from labeling_campaign.table._labels import BOOLEANS
+from utils.common.cells import as_column, as_text, check_usable_as_index, texts_of
+from utils.common.errors import listed
 
 AUDIT, ROUND, COMMENT = "audit_sample", "label_round", "comment"
 # A score needs this many positive audit rows, and as many others. Coverage is measured down to it.

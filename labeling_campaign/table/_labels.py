@@ -9,15 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import (
-    PLAIN_NUMBER,
-    SKIP,
-    as_text,
-    check_usable_as_index,
-    distinct_texts,
-    key,
-    listed,
-)
+from utils.common.cells import PLAIN_NUMBER, as_text, check_usable_as_index, distinct_texts, key
+from utils.common.errors import listed
+from utils.common.votes import SKIP
 
 _MOST_CLASSES = 200
 # TRUE and FALSE, as spreadsheets in other languages save them.

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import check_usable_as_index, lazy
 from labeling_campaign.table import _columns, _labels
 from labeling_campaign.table._texts import Copies
+from utils.common.cells import check_usable_as_index
+from utils.common.lazy import lazy
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

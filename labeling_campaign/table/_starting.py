@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import check_count, labels_for
 from labeling_campaign.table._columns import AUDIT, ROUND, find
 from labeling_campaign.table._rows import Rows, understand
+from utils.common.errors import check_count
+from utils.common.money import labels_for
 
 
 def with_columns(

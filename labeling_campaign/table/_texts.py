@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign._shared import as_text, factorized
 from labeling_campaign.table._columns import require
+from utils.common.cells import as_text, factorized
 
 
 def texts_in(table: pd.DataFrame, columns: list[Any]) -> np.ndarray:

@@ -27,9 +27,9 @@ def test_a_batch_has_the_guidelines_and_still_reads_as_one_table(path):
     assert list(read_table(batch)) == ["id", "x", "town", "y", "comment"]
 
 
-def test_without_guidelines_the_answers_stay_in_the_last_column(path):
+def test_a_batch_without_guidelines_has_a_column_for_comments_too(path):
     (batch,) = campaign_on(path).send()
-    assert list(read_table(batch)) == ["id", "x", "town", "y"]
+    assert list(read_table(batch)) == ["id", "x", "town", "y", "comment"]
 
 
 def test_open_keeps_the_guidelines_also_when_a_list_adds_a_class(path, capsys):

@@ -105,6 +105,14 @@ def test_an_answers_file_that_lost_the_zeros_of_its_ids(path):
         campaign_on(path)
 
 
+def test_a_lost_store_is_rebuilt_for_a_table_with_its_own_comments(path):
+    rewrite(path, lambda table: table.rename(columns={"town": "comment"}).assign(y="no"))
+    campaign = campaign_on(path, audit=0)
+    campaign.ask_again(["000"])
+    play(campaign).files[0].unlink()
+    assert labels(campaign_on(path, audit=0)) == labels(campaign)
+
+
 def test_an_old_copy_of_the_campaign_file_does_not_block_the_way_back(path):
     campaign = campaign_on(path)
     campaign.correct("000", "no")

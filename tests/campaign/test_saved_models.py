@@ -1,5 +1,6 @@
 """Models that earlier releases saved still load, and predict what they did then."""
 
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -58,3 +59,17 @@ def test_a_new_process_gets_the_same_predictions(code, saved, n_models):
     done = subprocess.run(command, cwd=home, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert int(done.stdout) == n_models
+
+
+# The files above name the other addresses.
+@pytest.mark.parametrize(
+    "address",
+    [
+        "labeling_campaign.model._text NgramClassifier",  # a format 2 model, saved again
+        "labeling_campaign.model._text _start",
+        "utils._fitting _StandIn",  # the model of a run that bought one class only
+    ],
+)
+def test_a_rarer_address_still_loads(address):
+    module, name = address.split()
+    assert pickle.loads(f"c{module}\n{name}\n.".encode()).__name__ == name

@@ -22,7 +22,7 @@ MISTAKES = {
         ("measured - e", "measured + e", "come back"),
         ('"c"', '"a"', "reading is not"),
     ],
-    "11.4": [
+    "11.3": [
         (" + e**3", "", "All three"),
         ("3 * e**2", "e**2", "Any of the three"),
         ("np.mean(3", "np.sum(3", "two or three"),

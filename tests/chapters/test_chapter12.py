@@ -21,7 +21,7 @@ MISTAKES = {
         ("==", "!=", "disagree"),
         ('"c"', '"a"', "reading is not"),
     ],
-    "12.4": [
+    "12.3": [
         ("np.exp(b / a)", "np.exp(-b / a)", "Check the sign"),
         ("1 / (1 + np.exp(b / a))", "-b / a", "log-odds"),
     ],

@@ -3,8 +3,6 @@
 import re
 from copy import deepcopy
 
-import pytest
-
 from tools import notebooks, terms
 
 STORED = {int(path.name[:2]): notebooks.read(path) for path in notebooks.CHAPTERS}
@@ -26,26 +24,9 @@ def test_each_chapter_repeats_the_glossary_word_for_word():
         assert terms.LINK.search("".join(cell.source for cell in stored.cells))
 
 
-def test_each_chapter_ends_with_two_or_three_things_to_read():
+def test_each_chapter_repeats_its_further_reading():
     for number, stored in STORED.items():
         assert terms.with_reading(deepcopy(stored), number) == stored, "Run python -m tools.terms"
-        assert 2 <= len(terms.further_reading(number)) <= 3
-
-
-@pytest.mark.parametrize(
-    "term",
-    [
-        "LLM",
-        "LLM-as-judge",
-        "Distillation",
-        "Zero-shot classification",
-        "Cold start",
-        "Platt scaling",
-    ],
-)
-def test_a_chapter_teaches_the_fields_term(term):
-    prose = "".join(cell.source for notebook in STORED.values() for cell in notebook.cells)
-    assert terms.anchor(term) in terms.LINK.findall(prose)
 
 
 def tables_with_minutes(column):

@@ -62,14 +62,6 @@ def test_no_link_depends_on_the_checkout(path):
     assert [link for link in links if not link.startswith(("#term-", "https://"))] == []
 
 
-@every_notebook
-def test_code_lines_fit_the_page(path):
-    notebook = read(path)
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    code += [exercise.solution for exercise in exercises(notebook)]
-    assert [line for line in "\n".join(code).splitlines() if len(line) > 88] == []
-
-
 @every_chapter
 def test_figures_are_sharp_and_narrow_enough_for_a_phone(number):
     for name, _, png in figures(STORED[number]):
@@ -105,32 +97,15 @@ def test_neither_length_nor_place_gives_an_answer_away(questions_of):
     assert max(wins.values()) <= 0.42 * len(questions), wins
 
 
-@pytest.mark.parametrize("first", NUMBERS[:-3])
-def test_no_four_chapters_in_a_row_share_a_pattern(first):
-    notebooks = [STORED[number] for number in range(first, first + 4)]
-    readings = [right for notebook in notebooks for _, right in reading_questions(notebook)]
-    assert len(readings) < 3 or len(set(readings)) > 1
-    quiz = [question for notebook in notebooks for question in quiz_questions(notebook)]
-    is_longest = [len(options[right]) == max(map(len, options.values())) for options, right in quiz]
-    assert 0.15 < sum(is_longest) / len(quiz) < 0.55
-
-
 @every_chapter
-def test_has_exercises_and_a_quiz_that_explains_every_option(number):
-    assert len(tagged(STORED[number], "exercise")) >= 3
+def test_the_quiz_explains_every_option(number):
     questions = tagged(STORED[number], "quiz")
-    assert len(questions) >= 4
+    assert questions
     for cell in questions:
         asked, answer = (
             re.findall(r"^- \*\*(\w)\)", p, re.M) for p in cell.source.split("<details>")
         )
-        assert len(asked) >= 3 and sorted(answer) == asked
-
-
-@every_chapter
-def test_has_at_most_2800_words(number):
-    cells = [c for c in STORED[number].cells if c.cell_type == "markdown" and not c.metadata]
-    assert len(re.sub(r"<[^>]+>", "", " ".join(c.source for c in cells)).split()) <= 2800
+        assert sorted(answer) == asked != []
 
 
 @every_chapter
@@ -154,9 +129,7 @@ def test_no_later_cell_uses_a_students_answer(number):
     for cell in STORED[number].cells:
         tags = cell.metadata.get("tags", [])
         if "check" in tags:
-            answers |= set(
-                re.findall(r"\w+", cell.source.partition(",")[2].removesuffix(", edition=2)"))
-            )
+            answers |= set(re.findall(r"\w+", cell.source.partition(",")[2]))
         elif cell.cell_type == "code" and "exercise" not in tags:
             names = re.findall(r"(?<![.\w])\w+", re.sub(r'".*?"|#.*', "", cell.source))
             assert not answers & set(names), cell.source

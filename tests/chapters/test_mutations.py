@@ -150,35 +150,3 @@ def test_an_edit_that_leaves_the_bug_in_counts_as_a_try(verdict, number, exercis
             assert verdict(function) == "not tried yet."
             function.body.insert(0, ast.parse("attempt = 1").body[0])
             assert verdict(function).startswith("not yet.")
-
-
-RELEASED_READINGS = {"1.1": "c", "2.3": "b", "3.2": "b", "5.3": "b", "8.3": "c"}
-RELEASED_READINGS |= {"7.3": "a", "10.3": "c", "11.2": "c", "12.2": "c", "13.2": "c"}
-
-
-@pytest.mark.parametrize(
-    ("number", "notebook", "exercise"), [case for case in cases() if case.id in RELEASED_READINGS]
-)
-def test_a_first_edition_notebook_keeps_its_letters(number, notebook, exercise, capsys):
-    variables = {"utils": utils}
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    for source in [*code[: code.index(exercise.check)], exercise.solution]:
-        exec("\n".join(map(ast.unparse, definitions(source))), variables)
-    for letter in "abc":
-        exec(exercise.check.replace(", edition=2", ""), variables | {"reading": letter})
-        is_right = letter == RELEASED_READINGS[exercise.name]
-        assert capsys.readouterr().out.endswith("correct.\n") == is_right
-
-
-@pytest.mark.parametrize(
-    ("number", "notebook", "exercise"), [case for case in cases() if case.id in ("14.1", "15.2")]
-)
-def test_a_moved_exercise_keeps_its_released_number(number, notebook, exercise, capsys):
-    released, variables = {"14.1": "11.3", "15.2": "12.3"}[exercise.name], {"utils": utils}
-    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    for source in code[: code.index(exercise.check)]:
-        exec("\n".join(map(ast.unparse, definitions(source))), variables)
-    for source, said in [(exercise.starter, "not tried yet."), (exercise.solution, "correct.")]:
-        exec(ast.unparse(functions(source)[0]), variables)
-        exec(exercise.check.replace(exercise.name, released), variables)
-        assert capsys.readouterr().out == f"Exercise {released}: {said}\n"

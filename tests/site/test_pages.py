@@ -193,5 +193,5 @@ def test_the_api_reference_has_every_public_name(site, documents):
         tag["id"].removeprefix("module-")
         for tag in documents[site / "docs/api.html"].select("[id]")
     }
-    public |= {"utils.Campaign.send", "utils.Problem.classes"}
+    public |= {"labeling_campaign.Campaign.send", "utils.Problem.classes"}
     assert public - ids == set()

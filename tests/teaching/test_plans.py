@@ -14,10 +14,10 @@ NOTEBOOKS = {int(path.name[:2]): path for path in CHAPTERS}
 
 
 def slides_of(part):
-    """Each slide's text by its address, which is its label or else comes from its heading."""
+    """Each slide's text by its address, which comes from its heading."""
     deck = (ROOT / f"teaching/slides/part{part}.md").read_text(encoding="utf-8")
-    slides = re.findall(r"^(?:\((\S+)\)=\n)?##? (.*)\n((?s:.*?))```{revealjs", deck, flags=re.M)
-    return {label or make_id(heading): text for label, heading, text in slides}
+    slides = re.findall(r"^##? (.*)\n((?s:.*?))```{revealjs", deck, flags=re.M)
+    return {make_id(heading): text for heading, text in slides}
 
 
 def numbers(text):

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from utils._lazy import lazy
+from utils.common.lazy import lazy
 
 
 class Meeting:

@@ -5,8 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import stats
 
-from utils import _choosing
-from utils.strategies import State
+from utils.common.choosing import best_rows
 
 SCORES = {
     "distinct": lambda rng, n: rng.normal(size=n),
@@ -16,11 +15,6 @@ SCORES = {
     "few values": lambda rng, n: rng.integers(3, size=n),
     "infinite": lambda rng, n: rng.choice([-np.inf, 0, np.inf], n, p=[0.96, 0.02, 0.02]),
 }
-
-
-def choose(scores, bought, size, rng):
-    state = State(rng=rng, bought=np.array(bought), labels=np.zeros(len(bought)), batch_size=size)
-    return _choosing.choose(lambda *_: scores, None, np.empty((len(scores), 1)), state, rng)
 
 
 @pytest.mark.parametrize("kind", SCORES)
@@ -33,7 +27,7 @@ def test_the_batch_is_the_top_of_a_full_sort(kind):
         bought = order[: rng.integers(1, min(n, 60))]
         size = int(rng.integers(1, min(n - len(bought), 60) + 1))
         original = scores.copy()
-        rows = choose(scores, bought, size, rng)
+        rows = best_rows(scores, size, bought, rng)
         assert_array_equal(scores[rows], np.sort(np.delete(original, bought))[::-1][:size])
         assert len(set(rows) - set(bought)) == size
         assert_array_equal(scores, original)
@@ -41,6 +35,6 @@ def test_the_batch_is_the_top_of_a_full_sort(kind):
 
 def test_tied_rows_have_equal_chances():
     rng, scores = np.random.default_rng(0), np.array([2, 2, *[1] * 20, *[0] * 80])
-    counts = np.bincount(np.ravel([choose(scores, [0], 4, rng) for _ in range(1000)]))
+    counts = np.bincount(np.ravel([best_rows(scores, 4, [0], rng) for _ in range(1000)]))
     assert counts[:2].tolist() == [0, 1000] and len(counts) == 22
     assert stats.chisquare(counts[2:]).pvalue > 0.001

@@ -1,9 +1,8 @@
-"""Links that only the site has: from notebooks to pages, from the glossary, and into the API."""
+"""Links that only the site has: from notebooks to pages, and from the glossary to chapters."""
 
 from collections import defaultdict
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.nodes import make_refnode
 
@@ -72,17 +71,6 @@ def link_glossary(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             definition += where_taught(app, sections[name])
 
 
-def keep_former_anchors(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """The campaign tool's names are also in utils, and links to them there must keep working."""
-    for signature in doctree.findall(addnodes.desc_signature):
-        signature["ids"] += [
-            name.replace("labeling_campaign.", "utils.")
-            for name in signature["ids"]
-            if name.startswith("labeling_campaign.")
-        ]
-
-
 def setup(app: Sphinx) -> None:
     app.connect("doctree-resolved", link_page_titles)
     app.connect("doctree-resolved", link_glossary)
-    app.connect("doctree-resolved", keep_former_anchors)

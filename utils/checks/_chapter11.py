@@ -60,4 +60,4 @@ def _majority_error(answer: Any) -> None:
         expect(answer(e), each.mean(), mistakes, "A majority is wrong if two or three votes are.")
 
 
-JUDGES = {"11.1": _alpha_of_two, "11.2": _true_accuracy, "11.4": _majority_error}
+JUDGES = {"11.1": _alpha_of_two, "11.2": _true_accuracy, "11.3": _majority_error}

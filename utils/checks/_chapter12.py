@@ -56,4 +56,4 @@ def _corrected_threshold(answer: Any) -> None:
         expect(answer(a, b), expit(-b / a), mistakes, otherwise)
 
 
-JUDGES = {"12.1": _counted_share, "12.2": _unanimous, "12.4": _corrected_threshold}
+JUDGES = {"12.1": _counted_share, "12.2": _unanimous, "12.3": _corrected_threshold}

@@ -53,9 +53,11 @@ def _my_rule(answer: Any) -> None:
     if flagged.shape != (len(reviews),) or not np.isin(flagged, [0, 1]).all():
         raise Wrong("Return True or False for each sentence.")
     is_negative = (ratings["rating"] < 0).groupby(ratings["id"]).mean()[reviews["id"]] > 0.5
-    if (share := flagged.mean()) < 0.05:
+    share = flagged.mean()
+    if share < 0.05:
         raise Wrong(f"It flags only {share:.1%} of the sentences. Add more words.")
-    if (precision := is_negative[flagged == 1].mean()) < 0.6:
+    precision = is_negative[flagged == 1].mean()
+    if precision < 0.6:
         raise Wrong(f"Only {precision:.1%} of those that it flags are negative. Read some of them.")
 
 

@@ -12,17 +12,16 @@ import numpy as np
 import pandas as pd
 
 import utils
-from utils import Campaign, read_table, write_table
 
 HERE = Path(__file__).parent
 USUAL = {"target": "y", "classes": ["no", "yes"], "budget": 50, "batch_size": 10, "audit": 8}
 
 
 def fill(path, n_rows=None, **answers):
-    batch = read_table(path)
+    batch = utils.read_table(path)
     labels = pd.Series(np.where(batch["x"] > 0, "yes", "no"), batch["id"], dtype=object)
     labels.update(pd.Series(answers, dtype=object))
-    write_table(batch.assign(y=labels[:n_rows].reset_index(drop=True)), path, overwrite=True)
+    utils.write_table(batch.assign(y=labels[:n_rows].reset_index(drop=True)), path, overwrite=True)
     return labels
 
 
@@ -31,8 +30,9 @@ def begin(name, suffix, **settings):
     x = np.random.default_rng(0).normal(size=60).round(3)
     notes = [f"{'good' if value > 0 else 'bad'} day number {row}" for row, value in enumerate(x)]
     table = pd.DataFrame({"id": [f"c{row}" for row in range(60)], "x": x, "note": notes})
-    write_table(table.assign(y=["yes", "no"] + [None] * 58), path := HERE / name / f"a{suffix}")
-    return Campaign(path, text="note", **USUAL | settings)
+    path = HERE / name / f"a{suffix}"
+    utils.write_table(table.assign(y=["yes", "no"] + [None] * 58), path)
+    return utils.Campaign(path, text="note", **USUAL | settings)
 
 
 def letters(texts):
@@ -44,7 +44,7 @@ def main():
     # A skip, the owner's correction, a batch that is half back, and one that is out.
     alone = begin("alone", ".xlsx", embed=letters)
     (batch,) = alone.send()
-    first, second, *_ = read_table(batch)["id"]
+    first, second, *_ = utils.read_table(batch)["id"]
     label = fill(batch, **{first: "skip"})[second]
     alone.collect()
     alone.correct(second, "no" if label == "yes" else "yes")
@@ -56,7 +56,7 @@ def main():
     team = begin("team", ".csv", labelers=["east", "west"], overlap=0.2)
     east, west = team.send()
     labels = fill(east)
-    shared = min(set(labels.index) & set(read_table(west)["id"]))
+    shared = min(set(labels.index) & set(utils.read_table(west)["id"]))
     fill(west, **{shared: "no" if labels[shared] == "yes" else "yes"})
     team.collect()
     fill(team.send()[0])

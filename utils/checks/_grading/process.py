@@ -99,7 +99,8 @@ class StudentProcess:
         status, numbers = self._ask(("estimate", rng))
         orders = 0
         while status in counters:
-            if (orders := orders + 1) > MOST_ORDERS:
+            orders += 1
+            if orders > MOST_ORDERS:
                 raise Ungradable(
                     f"Seed {self._seed}: called the shop more than {MOST_ORDERS:,} times. "
                     "Is there a loop that never ends?"

@@ -29,7 +29,8 @@ class Shop:
         for i, row in enumerate(rows):
             turns[i] = sold[row]
             sold[row] += 1
-        if sold.max() > (for_sale := self._votes.shape[1]):
+        for_sale = self._votes.shape[1]
+        if sold.max() > for_sale:
             raise ValueError(f"Row {sold.argmax()} has only {for_sale} votes. Nothing was charged.")
         self._charge(VOTE * len(rows))
         self._votes_sold = sold

@@ -1,4 +1,4 @@
-"""Decide which answers about a row count, and which label they give. Campaigns use this too."""
+"""Decide which answers about a row count, and which label they give."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,5 +19,9 @@ def standing_votes(said: Iterable[tuple[Any, str]], skip: str | None) -> dict[An
 
 def verdict(votes: dict[Any, str]) -> str:
     """Return the owner's label, or else the majority's. A tie gives an empty string."""
-    (leader, most), (_, second), *_ = *Counter(votes.values()).most_common(), ("", 0), ("", 0)
-    return votes.get(OWNER, leader if most > second else "")
+    if OWNER in votes:
+        return votes[OWNER]
+    counts = Counter(votes.values())
+    most = max(counts.values(), default=0)
+    leaders = [label for label, count in counts.items() if count == most]
+    return leaders[0] if len(leaders) == 1 else ""

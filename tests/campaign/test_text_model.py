@@ -16,7 +16,7 @@ import utils
 from benchmarks.suite import _ours
 from benchmarks.suite._tasks import Task
 from labeling_campaign import audit_score, final_model, next_batch, rank_unlabeled
-from labeling_campaign.model import _features, _recipe
+from labeling_campaign.model import _features, _text_model
 from labeling_campaign.model._picking import _covering
 
 ALL = utils.load_dataset("banking77").drop_duplicates("text").rename(columns={"intent": "label"})
@@ -49,9 +49,9 @@ def accuracy(model):
 def test_on_words_the_machine_is_scikit_learns():
     X = TfidfVectorizer().fit_transform(POOL["text"]).astype(np.float32)
     y = POOL["label"].to_numpy()[:150]
-    ours = _recipe.TextModel(slice(0, 0), (X[:0], y[:0]), meaning=0).fit(X[:150], y)
-    theirs = LinearSVC(C=1 / (2 * _recipe._PENALTY), tol=1e-6).fit(X[:150], y)
-    expected = _recipe._evened(theirs.decision_function(X[150:]))
+    ours = _text_model.TextModel(slice(0, 0), (X[:0], y[:0]), meaning=0).fit(X[:150], y)
+    theirs = LinearSVC(C=1 / (2 * _text_model._PENALTY), tol=1e-6).fit(X[:150], y)
+    expected = _text_model._evened(theirs.decision_function(X[150:]))
     np.testing.assert_allclose(ours.scores(X[150:]), expected, atol=0.02)
 
 
@@ -195,7 +195,7 @@ def test_a_large_table_gets_the_same_batch_without_being_encoded_whole(monkeypat
 
 def test_more_labels_than_one_machine_takes_are_all_used(monkeypatch):
     one = accuracy(final_model(POOL, **OPTIONS))
-    monkeypatch.setattr(_recipe, "_MOST_ROWS", 400)
+    monkeypatch.setattr(_text_model, "_MOST_ROWS", 400)
     assert accuracy(final_model(POOL.sort_values("label"), **OPTIONS)) > one - 0.03
 
 

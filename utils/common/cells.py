@@ -10,20 +10,17 @@ import numpy as np
 import pandas as pd
 
 
-def _number(decimal: str, thousands: str) -> re.Pattern[str]:
+def number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    """Match a number, given the patterns of its decimal mark and its thousands separator."""
     # 007, +49, 12E3 and 16 digits or more are codes, which would lose characters as numbers.
-    whole = rf"(0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}({thousands}[0-9]{{3}}){{1,4}})"
+    ungrouped = "[1-9][0-9]{0,14}"
+    grouped = rf"[1-9][0-9]{{0,2}}({thousands}[0-9]{{3}}){{1,4}}"
+    whole = f"(0|{ungrouped}|{grouped})"
     fraction = rf"{whole}?{decimal}[0-9]+([eE][0-9]+)?"
     return re.compile(rf"\s*-?({whole}|{fraction})([eE][+-][0-9]+)?\s*|-?inf")
 
 
-PLAIN_NUMBER = _number(r"\.", "(?!)")
-NUMBER_WITH = {".": _number(r"\.", "[, \xa0\u202f']"), ",": _number(",", "[. \xa0\u202f']")}
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
-
-
-def all_match(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
-    return all(map(pattern.fullmatch, texts))
+PLAIN_NUMBER = number_pattern(r"\.", thousands="(?!)")  # "(?!)" matches nothing
 
 
 def as_text(cell: Any) -> str:
@@ -32,21 +29,20 @@ def as_text(cell: Any) -> str:
         return cell.strip()
     if pd.isna(cell) is True:  # for a list it gives an array
         return ""
-    if isinstance(cell, float | np.floating) and abs(float(cell)) < 1e15 and cell == int(cell):
-        return str(int(cell))
-    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, date) else str(cell)
+    if isinstance(cell, float | np.floating):
+        is_whole = abs(float(cell)) < 1e15 and cell == int(cell)
+        return str(int(cell)) if is_whole else str(cell)
+    if isinstance(cell, date):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)
 
 
 def key(label: Any) -> str:
     """Return one key for all spellings of a label, such as "Yes " and "yes", or TRUE and 1."""
-    text = " ".join(unicodedata.normalize("NFC", as_text(label)).casefold().split())
-    text = re.sub(r"^(-?\d+)[.,]0$", r"\1", text)
+    text = unicodedata.normalize("NFC", as_text(label)).casefold()
+    text = " ".join(text.split())
+    text = re.sub(r"^(-?\d+)[.,]0$", r"\1", text)  # 1.0 and 1,0 become 1
     return {"true": "1", "false": "0"}.get(text, text)
-
-
-def plain_name(name: Any) -> str:
-    """Return a column's name in a form that ignores case and spacing."""
-    return re.sub(r"[\s_]+", " ", str(name)).strip().casefold()
 
 
 def factorized(column: pd.Series) -> tuple[np.ndarray, Any]:

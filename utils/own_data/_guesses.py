@@ -1,0 +1,3 @@
+from labeling_campaign.model._guesses import WithGuesses
+
+__all__ = ["WithGuesses"]

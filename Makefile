@@ -55,13 +55,13 @@ study: $(ENV)
 	$(BIN)/python -m benchmarks.study
 
 ideas: $(ENV)
-	$(BIN)/python -m benchmarks.choose
-	$(BIN)/python -m benchmarks.many_classes
-	$(BIN)/python -m benchmarks.text_choose
+	$(BIN)/python -m benchmarks.ideas.bank
+	$(BIN)/python -m benchmarks.ideas.many_classes
+	$(BIN)/python -m benchmarks.ideas.text
 
 coverage: $(ENV)
-	$(BIN)/python -m benchmarks.coverage
-	$(BIN)/python -m benchmarks.reports
+	$(BIN)/python -m benchmarks.coverage.intervals
+	$(BIN)/python -m benchmarks.coverage.campaigns
 
 own-text: $(ENV)
 	$(BIN)/python -m benchmarks.own_text
@@ -70,22 +70,22 @@ own-text-encoder: .venv-models/.installed
 	.venv-models/bin/python -m benchmarks.own_text encoder
 
 # modAL does not run on the pinned scikit-learn, so the benchmark has Colab's versions.
-.venv-bench/.installed: benchmarks/requirements.txt .ci/colab-requirements.txt
+.venv-bench/.installed: benchmarks/bench/requirements.txt .ci/colab-requirements.txt
 	$(MAKE_ENV)
 
 bench: .venv-bench/.installed
-	.venv-bench/bin/python -m benchmarks.speed
-	.venv-bench/bin/python -m benchmarks.tables
-	.venv-bench/bin/python -m benchmarks.steps
-	.venv-bench/bin/python -m benchmarks.own_text speed
-	.venv-bench/bin/python -m benchmarks.text_peers
+	.venv-bench/bin/python -m benchmarks.bench.loop
+	.venv-bench/bin/python -m benchmarks.bench.tables
+	.venv-bench/bin/python -m benchmarks.bench.steps
+	.venv-bench/bin/python -m benchmarks.bench.text_steps
+	.venv-bench/bin/python -m benchmarks.bench.text_peers
 
 # The benchmark's checks that need no clock.
 bench-check: .venv-bench/.installed
-	.venv-bench/bin/python -m benchmarks.speed_checks
-	.venv-bench/bin/python -m benchmarks.share_check
-	.venv-bench/bin/python -m benchmarks.agreement_check
-	.venv-bench/bin/python -m benchmarks.crowd_check
+	.venv-bench/bin/python -m benchmarks.bench_check.loop
+	.venv-bench/bin/python -m benchmarks.bench_check.shares
+	.venv-bench/bin/python -m benchmarks.bench_check.agreement
+	.venv-bench/bin/python -m benchmarks.bench_check.crowds
 
 .venv-models/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-models

@@ -34,7 +34,7 @@ sphinx:
   config:
     project: The Labeling Budget
     language: en
-    include_patterns: ["chapters/*", "teaching/*", "docs/*", "datasets/README.md"]
+    include_patterns: ["chapters/*", "teaching/*", "docs/*", "datasets/README.md", "CHANGELOG.md"]
     myst_heading_anchors: 3
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -56,5 +56,6 @@ parts:
       - file: docs/measurements
       - file: docs/text-measurements
       - file: docs/speed
+      - file: CHANGELOG
       - file: docs/publishing
       - file: docs/contributing

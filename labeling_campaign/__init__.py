@@ -29,6 +29,7 @@ from labeling_campaign.report import Report
 from labeling_campaign.results import audit_score, final_model, rank_unlabeled
 from utils import TooFewLabels
 
+__version__ = utils.__version__
 __all__ = [
     "Campaign",
     "Report",

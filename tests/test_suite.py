@@ -3,9 +3,9 @@
 import pytest
 
 import utils
-from benchmarks import report
+from benchmarks.shared import results
+from benchmarks.shared.text_tasks import CHINESE, NAMES
 from benchmarks.suite import _tables
-from benchmarks.suite._tasks import CHINESE, NAMES
 
 RUNS = utils.load_dataset("text_suite").query("labels == 500")
 MEANS = RUNS.pivot_table("accuracy", "dataset", ["wrong", "method", "features"])
@@ -14,8 +14,8 @@ CLEAN = MEANS[0]
 
 def test_the_published_tables_are_those_of_the_stored_runs(tmp_path, monkeypatch):
     pytest.importorskip("tabulate")
-    published = report.RESULTS
-    monkeypatch.setattr(report, "RESULTS", tmp_path)
+    published = results.RESULTS
+    monkeypatch.setattr(results, "RESULTS", tmp_path)
     _tables.publish_all()
     assert len(tables := list(tmp_path.iterdir())) == 4
     for table in tables:

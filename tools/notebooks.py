@@ -66,10 +66,19 @@ def execute(notebook: NotebookNode, folder: Path) -> NotebookNode:
     return client.execute(cwd=folder)
 
 
+def with_version(notebook: NotebookNode, version: str) -> NotebookNode:
+    """Name this version of the course in the set-up cell."""
+    (cell,) = tagged(notebook, "setup")
+    cell.source = re.sub(r'^VERSION = ".*"', f'VERSION = "{version}"', cell.source, flags=re.M)
+    return notebook
+
+
 def main() -> None:
+    from utils import __version__  # not at the top: the tests use this module without the package
+
     for path in [Path(name) for name in sys.argv[1:]] or NOTEBOOKS:
         start = time.perf_counter()
-        notebook = execute(read(path), path.parent)
+        notebook = execute(with_version(read(path), __version__), path.parent)
         nbformat.write(notebook, path)
         for name, _, png in figures(notebook):
             if name == MAIN_FIGURE:

@@ -19,13 +19,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
-from benchmarks.report import publish
+from utils import models
 from utils.data import load_dataset, load_embeddings
 
 DATASETS = Path(__file__).resolve().parents[1] / "datasets"
+ROUNDING_TABLE = DATASETS.parent / "docs" / "results" / "embeddings-rounding.md"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LANGUAGE_MODEL = "google/flan-t5-base"
 # Each prompt with its allowed answers. The first answer means that the review is negative.
@@ -121,8 +121,8 @@ def rounding_cost(exact: dict[str, np.ndarray]) -> pd.DataFrame:
     official = [np.flatnonzero(messages.split == split) for split in ("train", "test")]
     held_out = train_test_split(np.arange(len(negative)), test_size=1000, random_state=0)
     tasks = {
-        "banking77": (messages.intent.to_numpy(), official, LogisticRegression(C=30, max_iter=500)),
-        "reviews": (negative.to_numpy(), held_out, LogisticRegression(C=3)),
+        "banking77": (messages.intent.to_numpy(), official, models.logistic(C=30)),
+        "reviews": (negative.to_numpy(), held_out, models.logistic(C=3)),
     }
     table = []
     for name, (y, (train, test), model) in tasks.items():
@@ -142,7 +142,7 @@ def rounding_cost(exact: dict[str, np.ndarray]) -> pd.DataFrame:
                     "Predictions that change": f"{np.mean(before != after):.2%}",
                 }
             )
-    return pd.DataFrame(table).set_index("Dataset")
+    return pd.DataFrame(table)
 
 
 def make_embeddings(unrounded: Path | None) -> None:
@@ -154,7 +154,8 @@ def make_embeddings(unrounded: Path | None) -> None:
         np.savez_compressed(DATASETS / f"{name}_embeddings.npz", X=to_bytes(exact[name]))
         if unrounded:
             np.save(unrounded / f"{name}-unrounded.npy", exact[name])
-    publish("embeddings-rounding", rounding_cost(exact))
+    table = rounding_cost(exact).to_markdown(index=False, disable_numparse=True)
+    ROUNDING_TABLE.write_text(table + "\n", encoding="utf-8")
 
 
 def answer_probabilities(prompts: Sequence[str], answers: Sequence[str]) -> np.ndarray:

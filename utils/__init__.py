@@ -25,6 +25,8 @@ from utils.strategies import vote_entropy
 from utils.typical import typical_rows
 from utils.wrong_labels import suspects
 
+# The wheel takes its version from here, and `make chapters` copies it into the notebooks.
+__version__ = "0.2.0"
 # The set-up cell looks for this name, to tell the course from another module called utils.
 _COURSE = "labeling-budget"
 

@@ -42,9 +42,21 @@ def smooth_forest(*, seed: int | None = None) -> RandomForestClassifier:
     return RandomForestClassifier(min_samples_leaf=3, random_state=seed)
 
 
-def logistic() -> LogisticRegression:
-    """Return a logistic regression with enough iterations to converge on the course's tables."""
-    return LogisticRegression(max_iter=1000)
+def logistic(*, C: float = 1) -> LogisticRegression:
+    """Return a logistic regression with enough iterations to converge on the course's data.
+
+    Parameters
+    ----------
+    C : float
+        The larger it is, the weaker the regularization. From version 1.10 on, scikit-learn takes
+        ``alpha = 1 / C`` in its place, and this function passes whichever your version takes.
+    """
+    if not C > 0:
+        raise ValueError(f"C must be above 0, not {C!r}.")
+    model = LogisticRegression(max_iter=1000)
+    if "alpha" in model.get_params():
+        return model.set_params(alpha=1 / C)
+    return model.set_params(C=C)
 
 
 def committee(*, seed: int | None = None) -> VotingClassifier:
@@ -82,7 +94,7 @@ def label_spreading() -> LabelSpreading:
 
 def text_logistic() -> LogisticRegression:
     """Return chapter 10's logistic regression, whose weak penalty suits vectors of length 1."""
-    return LogisticRegression(C=100, max_iter=1000)
+    return logistic(C=100)
 
 
 def spread_and_fit() -> SpreadAndFit:

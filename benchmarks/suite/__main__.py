@@ -13,9 +13,9 @@ from itertools import product
 import pandas as pd
 from joblib import Parallel, delayed
 
+from benchmarks.shared.text_tasks import CHINESE, NAMES, Task, task
 from benchmarks.suite import _ours, _peers, _tables
 from benchmarks.suite._runs import SEEDS, Run, record, timed
-from benchmarks.suite._tasks import CHINESE, NAMES, Task, task
 
 # The number of random labels, or 0 for chosen ones, and the share of answers drawn at random.
 PLANS = [(0, 0.0), (500, 0.0), (1000, 0.0), (2000, 0.0), (0, 0.08), (500, 0.08)]

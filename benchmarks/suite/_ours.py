@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import utils
-from benchmarks.suite._tasks import BATCH, BUDGET, Task
-from benchmarks.text_recipe import FIRST_BATCH, accuracy, buy
+from benchmarks.shared.text_recipe import FIRST_BATCH, accuracy, buy
+from benchmarks.shared.text_tasks import BATCH, BUDGET, Task
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner, many_classes
 from labeling_campaign.model._picking import pick_rows

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.suite._tasks import BATCH, BUDGET, Task
+from benchmarks.shared.text_tasks import BATCH, BUDGET, Task
 from tools.text_data import ENCODER
+from utils import models
 
 # The first batch is 50 random rows, or 300 by EmbeddingKMeans.
 STRATEGIES = [
@@ -32,7 +33,7 @@ def small_text(task: Task, seed: int, strategy: str, C: float) -> float:
 
     class Factory(peer.SklearnClassifierFactory):
         def new(self) -> Any:
-            return WithEmbeddings(LogisticRegression(C=C, max_iter=1000), self.num_classes)
+            return WithEmbeddings(models.logistic(C=C), self.num_classes)
 
     warnings.simplefilter("ignore")  # of its own deprecations, and of classes with no label yet
     np.random.seed(seed)  # noqa: NPY002 (small-text draws from NumPy's global generator)
@@ -70,5 +71,5 @@ def setfit(task: Task, seed: int) -> float:
         settings = TrainingArguments(folder, num_iterations=20, seed=seed, **quiet)
         Trainer(model, settings, train_dataset=Dataset.from_pandas(labeled)).train()
     X, X_test = (model.encode(part["text"].tolist()) for part in (labeled, task.test))
-    heads = (LogisticRegression(C=C, max_iter=1000).fit(X, labeled["label"]) for C in (1, 100))
+    heads = (models.logistic(C=C).fit(X, labeled["label"]) for C in (1, 100))
     return max(head.score(X_test, task.test["label"]) for head in heads)

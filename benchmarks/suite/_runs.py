@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.suite._tasks import BUDGET, Task
+from benchmarks.shared.text_tasks import BUDGET, Task
 
 RUNS = Path(__file__).parents[2] / "datasets" / "text_suite.csv.gz"
 SEEDS = range(3000, 3005)  # no setting was chosen on these

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 import utils
-from benchmarks.report import publish, with_intervals
+from benchmarks.shared.results import publish, with_intervals
+from benchmarks.shared.text_tasks import BUDGET, CHINESE, NAMES
 from benchmarks.suite._runs import RUNS
-from benchmarks.suite._tasks import BUDGET, CHINESE, NAMES
 
 CHOSEN, RANDOM = "default", "default, random labels"
 

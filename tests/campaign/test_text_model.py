@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import utils
+from benchmarks.shared.text_tasks import Task
 from benchmarks.suite import _ours
-from benchmarks.suite._tasks import Task
 from labeling_campaign import audit_score, final_model, next_batch, rank_unlabeled
 from labeling_campaign.model import _features, _text_model
 from labeling_campaign.model._picking import _covering

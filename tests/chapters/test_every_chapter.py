@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import utils
 from tools.notebooks import CHAPTERS, NOTEBOOKS, ROOT, exercises, figures, read, tagged
 
 NUMBERS = [int(path.name[:2]) for path in CHAPTERS]
@@ -29,6 +30,12 @@ def test_all_notebooks_start_with_the_same_folded_set_up_cell():
     for cell in cells:
         assert {"setup", "hide-input"} <= set(cell.metadata.tags)
         assert cell.metadata.cellView == "form" and cell.metadata.jupyter.source_hidden
+
+
+@every_notebook
+def test_a_notebook_names_todays_version(path):
+    (set_up,) = tagged(read(path), "setup")
+    assert f'\nVERSION = "{utils.__version__}"\n' in set_up.source, "Run make chapters"
 
 
 def test_figure_names_are_unique_and_every_figure_has_alt_text():

@@ -15,6 +15,7 @@ from tools import notebooks
 WHEEL = os.environ.get("LABELING_BUDGET_SOURCE")
 SET_UP = notebooks.tagged(notebooks.read(notebooks.CHAPTERS[0]), "setup")[0].source
 RECORDED = next(line for line in SET_UP.splitlines() if line.startswith("REPOSITORY ="))
+VERSION = re.search(r'^VERSION = "(.*)"', SET_UP, re.MULTILINE)[1]
 USE = "print(len(utils.load_dataset('bank')), len(utils.load_dataset('spambase')), utils.__file__)"
 
 pytestmark = pytest.mark.skipif(not WHEEL, reason="installs packages: run by .ci/colab")
@@ -47,18 +48,31 @@ def changes_no_other_package(monkeypatch):
     assert pip("freeze") == before
 
 
+def git(folder, *arguments):
+    who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    subprocess.run(["git", "-C", folder, *who, *arguments], check=True, capture_output=True)
+
+
 @pytest.fixture
-def git_url(tmp_path_factory):
-    """A repository with the files as they are now, committed or not."""
+def repository(tmp_path_factory, monkeypatch):
+    """The files as they are now, committed or not, where Git looks for owner/name on GitHub."""
     copy = tmp_path_factory.mktemp("repository")
     for name in ("utils", "labeling_campaign", "datasets"):
         shutil.copytree(notebooks.ROOT / name, copy / name)
     for name in ("pyproject.toml", "LICENSE", ".gitignore"):
         shutil.copy(notebooks.ROOT / name, copy)
-    git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.com"]
     for command in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
-        subprocess.run([*git, *command], check=True, capture_output=True)
-    return copy.as_uri()
+        git(copy, *command)
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{copy.as_uri()}.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/name")
+    return copy
+
+
+def commit_a_later_version(repository):
+    file = repository / "utils/__init__.py"
+    file.write_bytes(file.read_bytes().replace(f'"{VERSION}"'.encode(), b'"100.0.0"'))
+    git(repository, "commit", "--all", "-m", "A later version")
 
 
 def test_with_no_source_it_says_how_to_get_the_wheel(tmp_path):
@@ -67,22 +81,26 @@ def test_with_no_source_it_says_how_to_get_the_wheel(tmp_path):
     assert "Download labeling_budget-*.whl" in failure.value.evalue
 
 
-def test_it_installs_an_uploaded_wheel(tmp_path):
+def test_of_the_uploaded_wheels_it_installs_its_own_version(tmp_path):
     shutil.copy(WHEEL, tmp_path)
+    (tmp_path / "labeling_budget-9-py3-none-any.whl").write_text("not a wheel")
     assert_installed(run_cell(tmp_path))
 
 
-def test_the_variable_overrides_a_wheel_and_a_repository(tmp_path, monkeypatch, git_url):
+def test_the_variable_overrides_a_wheel_and_a_repository(tmp_path, monkeypatch, repository):
+    commit_a_later_version(repository)
     (tmp_path / "labeling_budget-9-py3-none-any.whl").write_text("not a wheel")
-    monkeypatch.setenv("LABELING_BUDGET_SOURCE", f"git+{git_url}")
+    monkeypatch.setenv("LABELING_BUDGET_SOURCE", WHEEL)
     assert_installed(run_cell(tmp_path, repository="owner/name"))
 
 
-def test_it_installs_from_the_recorded_repository(tmp_path, monkeypatch, git_url):
-    # Git itself sends the GitHub address to the local copy.
-    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
-    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{git_url}.insteadOf")
-    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/owner/name")
+def test_it_installs_its_versions_tag(tmp_path, repository):
+    git(repository, "tag", f"v{VERSION}")
+    commit_a_later_version(repository)
+    assert_installed(run_cell(tmp_path, repository="owner/name"))
+
+
+def test_without_the_tag_it_installs_the_default_branch(tmp_path, repository):
     assert_installed(run_cell(tmp_path, repository="owner/name"))
 
 

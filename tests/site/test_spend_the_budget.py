@@ -7,10 +7,10 @@ import re
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 
 from tests.site.clock import let_a_second_pass
+from utils import models
 
 PAGE = "chapters/spend-the-budget.html"
 MAPS = ["border", "moons", "island", "outpost"]
@@ -160,7 +160,7 @@ def test_the_model_and_the_uncertainty_rival_agree_with_scikit_learn(visit):
         labeled, pool, test = (np.array(json.loads(table)) for table in tables)
         for spent in (0, 5, 10, 20):
             known = labeled[: 2 + spent]
-            model = LogisticRegression(C=30, solver="newton-cholesky", tol=1e-10)
+            model = models.logistic(C=30).set_params(solver="newton-cholesky", tol=1e-10)
             model.fit(features(known), known[:, 2])
             assert accuracies[spent] == pytest.approx(model.score(features(test), test[:, 2]))
             if rival == "uncertainty" and spent < 20:

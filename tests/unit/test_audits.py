@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import trust_coverage
+from benchmarks.coverage import trust
 from utils import estimate_accuracy, estimate_share, safe_threshold, stratified_audit
 
 CONFIDENCE = np.random.default_rng(0).permutation(np.linspace(0, 1, 1000))
@@ -26,9 +26,9 @@ def test_an_audit_of_every_row_gives_the_accuracy(confidence):
     assert estimate_accuracy(confidence, rows, right[rows])["mean"] == pytest.approx(0.7)
 
 
-@pytest.mark.parametrize("name", list(trust_coverage.INTERVALS)[1::5])
+@pytest.mark.parametrize("name", list(trust.INTERVALS)[1::5])
 def test_the_intervals_cover(name):
-    assert share_of(trust_coverage.INTERVALS[name], "Covered", 200) >= 0.92
+    assert share_of(trust.INTERVALS[name], "Covered", 200) >= 0.92
 
 
 def test_chances_undo_an_uneven_sample_and_equal_ones_change_nothing():
@@ -54,7 +54,7 @@ def test_neither_an_earlier_nor_a_later_lucky_threshold_counts():
 
 
 def test_a_model_that_just_falls_short_is_seldom_certified():
-    trial = trust_coverage.PROMISES["1,000 rows, 89.9% to 89.9% right"]
+    trial = trust.PROMISES["1,000 rows, 89.9% to 89.9% right"]
     assert share_of(trial, "A false one", 400) <= 0.035
 
 

@@ -20,7 +20,7 @@ from utils import Method, Problem, models, simulate, strategies
     "model",
     [
         CalibratedClassifierCV(GaussianNB()),
-        GridSearchCV(models.logistic(), {"C": [1]}, cv=3, error_score="raise"),
+        GridSearchCV(models.logistic(), {"max_iter": [1000]}, cv=3, error_score="raise"),
     ],
 )
 def test_chance_chooses_until_a_class_is_large_enough_for_inner_folds(model):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks import share_coverage
+from benchmarks.coverage import shares
 from utils import estimate_share
 
 
@@ -78,7 +78,7 @@ def test_rows_are_positions_whatever_the_index():
     ],
 )
 def test_the_interval_covers_in_hard_cases(guesser, size):
-    covered, warned = share_coverage.coverage(share_coverage.GUESSERS[guesser], *size)
+    covered, warned = shares.coverage(shares.GUESSERS[guesser], *size)
     assert covered >= 0.92 and not warned
 
 

@@ -1,6 +1,6 @@
 """How long a campaign's steps take on a large table.
 
-python -m benchmarks.steps
+python -m benchmarks.bench.steps
 """
 
 import time
@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 
 import utils
-from benchmarks.report import publish
+from benchmarks.shared.results import publish
 from labeling_campaign import Campaign, read_table, write_table
 
 SIZES = (6_000, 10_000, 100_000)

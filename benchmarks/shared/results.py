@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-RESULTS = Path(__file__).parents[1] / "docs" / "results"
+RESULTS = Path(__file__).parents[2] / "docs" / "results"
 FEATURE_SETS = {"Protocol": False, "Known before": True}
 
 

@@ -1,6 +1,6 @@
 """Time and memory from a CSV file of 20 columns to the next batch.
 
-python -m benchmarks.tables
+python -m benchmarks.bench.tables
 """
 
 import resource
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import utils
-from benchmarks.report import publish
+from benchmarks.shared.results import publish
 from labeling_campaign import next_batch, read_table
 
 SIZES = (100_000, 1_000_000)

@@ -1,6 +1,6 @@
 """Time the loop against its limit and its peers. docs/speed.md explains the method.
 
-python -m benchmarks.speed
+python -m benchmarks.bench.loop
 """
 
 import gc
@@ -20,9 +20,9 @@ from skactiveml.pool import vote_entropy
 from threadpoolctl import threadpool_limits
 
 import utils
-from benchmarks import speed_checks
-from benchmarks.report import publish
-from benchmarks.speed_loops import PEERS, bank_pool, limit, with_utils
+from benchmarks.bench_check import loop as checks
+from benchmarks.shared.peer_loops import PEERS, bank_pool, limit, with_utils
+from benchmarks.shared.results import publish
 from utils import models, strategies
 
 MODELS = {"Forest": models.forest(seed=0), "Logistic regression": models.logistic()}
@@ -63,7 +63,7 @@ def time_loops() -> dict[str, str]:
         }
     publish("speed-loops", pd.DataFrame.from_dict(rows, orient="index").rename_axis("Work"))
 
-    memory, growth = speed_checks.memory_in_pools(problem), ours[name, 10**6] / ours[name, 10**5]
+    memory, growth = checks.memory_in_pools(problem), ours[name, 10**6] / ours[name, 10**5]
     return {
         "The loop's memory, pool of 1,000,000": f"{memory:.2f} × the pool's",
         "The loop, from 100,000 rows to 1,000,000": f"{growth:.1f} × the time",
@@ -115,7 +115,7 @@ def machine() -> pd.DataFrame:
 
 
 def main() -> None:
-    speed_checks.main()
+    checks.main()
     measured = time_loops() | time_vote_entropy() | time_compare()
     publish("speed-other", pd.Series(measured, name="Measured").rename_axis("Work").to_frame())
     publish("speed-machine", machine())

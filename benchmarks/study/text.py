@@ -1,6 +1,6 @@
 """What each step of chapter 10's recipe is worth, on seeds that decided nothing.
 
-python -m benchmarks.text_study
+python -m benchmarks.study.text
 """
 
 import warnings
@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
 import utils
-from benchmarks.report import publish, with_intervals
-from benchmarks.text_problems import official, reviews
-from benchmarks.text_recipe import (
+from benchmarks.shared.results import publish, with_intervals
+from benchmarks.shared.text_problems import official, reviews
+from benchmarks.shared.text_recipe import (
     BUDGET,
     FIRST_BATCH,
     accuracy,
@@ -53,12 +54,12 @@ STEPS = {  # each method, and the one that it differs from by a single step
 
 
 def on_rows(problem: Problem, rows: np.ndarray, features: str) -> float:
-    """A supervised baseline, with the penalty that `text_choose` supports."""
+    """A supervised baseline, with the penalty that `make ideas` supports."""
     model = models.text_logistic()
     if features == "characters":
         model = LinearSVC(C=3 if len(rows) <= BUDGET else 1, random_state=0)
     elif len(rows) > BUDGET:
-        model.set_params(C=30)
+        model = models.logistic(C=30)
     return accuracy(model.fit(problem.X_pool[rows], problem.y_pool[rows]), problem)
 
 
@@ -118,7 +119,8 @@ def from_a_random_start(problem: Problem, first: np.ndarray, seed: int) -> dict[
 def on_reviews(seed: int) -> dict[tuple[str, int], float]:
     problem, rows = reviews(seed), np.arange(BUDGET)  # the pool is in random order
     fitted, _ = recipe_steps(problem, neighbor_graph(problem.X_pool), seed)
-    tuned = GridSearchCV(models.text_logistic(), {"C": [1, 3, 10, 100]}, cv=3)
+    candidates = [models.logistic(C=C) for C in (1, 3, 10, 100)]
+    tuned = GridSearchCV(Pipeline([("model", candidates[0])]), {"model": candidates}, cv=3)
     scores = {
         "words": on_rows(reviews(seed, "words"), rows, "words"),
         "embeddings": on_rows(problem, rows, "embeddings"),

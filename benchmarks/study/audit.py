@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 import utils
-from benchmarks.report import FEATURE_SETS, publish, with_intervals
-from benchmarks.runs import on_random_labels
+from benchmarks.shared.random_labels import on_random_labels
+from benchmarks.shared.results import FEATURE_SETS, publish, with_intervals
 from utils import Method, models, strategies
 from utils.plots import _AXIS_NAMES
 

@@ -1,12 +1,12 @@
-"""`make ideas`: try each idea on the choosing seeds, which no reported figure uses."""
+"""Try each variation on the bank, on the choosing seeds, which no reported figure uses."""
 
 import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import utils
-from benchmarks.efficiency import gains_elsewhere
-from benchmarks.ideas import IDEAS
-from benchmarks.report import FEATURE_SETS, publish, with_intervals
+from benchmarks.ideas.variations import IDEAS
+from benchmarks.shared.other_datasets import gains_elsewhere
+from benchmarks.shared.results import FEATURE_SETS, publish, with_intervals
 from utils.data import _ABOUT_THE_CALL
 
 SEEDS = range(100, 120)

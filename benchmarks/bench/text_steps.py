@@ -1,14 +1,8 @@
-"""Whole campaigns on text, through real files and with the defaults.
-
-python -m benchmarks.own_text              accuracy on the stored embeddings and on n-grams
-python -m benchmarks.own_text speed        from a file to the next batch, and to a model
-python -m benchmarks.own_text encoder      one campaign with the real encoder
-"""
+"""Time and memory from a file of texts to the next batch, and to a model."""
 
 import resource
 import sys
 import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
@@ -19,43 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.report import publish
-from benchmarks.suite._tasks import BUDGET, task
+from benchmarks.shared.results import publish
+from benchmarks.shared.text_tasks import BUDGET, task
 from labeling_campaign import Campaign, read_table, write_table
-from tools.text_data import ENCODER
-
-
-def answer_every_batch(campaign: Campaign, truth: pd.Series) -> None:
-    while paths := campaign.send():
-        batch = read_table(paths[0])
-        write_table(batch.assign(label=batch["id"].map(truth)), paths[0], overwrite=True)
-        campaign.collect()
-
-
-def by_campaign(pool: pd.DataFrame, embed: Callable | None) -> Any:
-    with TemporaryDirectory() as folder:
-        write_table(pool[["text"]].reset_index(names="id"), path := Path(folder, "messages.xlsx"))
-        campaign = Campaign(
-            path,
-            target="label",
-            classes=sorted(set(pool["label"])),
-            text="text",
-            embed=embed,
-            budget=BUDGET,
-            audit=0,
-            verbose=False,
-        )
-        answer_every_batch(campaign, pool["label"])
-        return campaign.model()
-
-
-def accuracy() -> None:
-    """One seed, as a check: the suite has the figures, without the files."""
-    for name in ("Banking77", "Reviews"):
-        data = task(name)
-        for features, embed in {"n-grams": None, "embeddings": data.embed}.items():
-            model = by_campaign(data.pool, embed)
-            print(f"{name}, {features}: {model.score(data.test, data.test['label']):.3f}")
 
 
 def write_messages(path: Path, n_rows: int, n_labels: int) -> None:
@@ -95,7 +55,7 @@ def measured(path: Path, is_embedded: bool) -> dict[str, str]:
     return row
 
 
-def speed() -> None:
+def main() -> None:
     rows, sizes = {}, [(10_000, 450), (10_000, 5000), (100_000, 0), (100_000, 450)]
     # A new process for each step, so that a peak belongs to that step alone.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
@@ -108,13 +68,5 @@ def speed() -> None:
     publish("own-text-speed", pd.DataFrame(rows).T.rename_axis("CSV file"))
 
 
-def encoder() -> None:
-    from sentence_transformers import SentenceTransformer
-
-    data = task("Banking77")
-    model = by_campaign(data.pool, SentenceTransformer(ENCODER).encode)
-    print(f"Test accuracy: {model.score(data.test, data.test['label']):.3f}")
-
-
 if __name__ == "__main__":
-    {"accuracy": accuracy, "speed": speed, "encoder": encoder}[(sys.argv[1:] or ["accuracy"])[0]]()
+    main()

@@ -1,6 +1,6 @@
 """Check `utils.estimate_share` against ppi-python, on the reviews. A failure raises.
 
-python -m benchmarks.share_check
+python -m benchmarks.bench_check.shares
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """The benchmark's checks that need no clock. A failure raises.
 
-python -m benchmarks.speed_checks
+python -m benchmarks.bench_check.loop
 """
 
 import tracemalloc
@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from skactiveml.pool import uncertainty_scores, vote_entropy
 
 import utils
-from benchmarks.speed_loops import PEERS, bank_pool, with_utils
+from benchmarks.shared.peer_loops import PEERS, bank_pool, with_utils
 from utils import models, strategies
 
 NATS_IN_A_BIT = np.log(2)

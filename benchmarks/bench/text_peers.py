@@ -1,6 +1,6 @@
 """Chapter 10's recipe beside small-text, on the same embeddings and with the same model.
 
-python -m benchmarks.text_peers
+python -m benchmarks.bench.text_peers
 """
 
 import time
@@ -20,9 +20,9 @@ from small_text import (
 )
 
 import utils
-from benchmarks.report import publish, with_intervals
-from benchmarks.text_problems import official
-from benchmarks.text_recipe import BUDGET, FIRST_BATCH, accuracy, buy
+from benchmarks.shared.results import publish, with_intervals
+from benchmarks.shared.text_problems import official
+from benchmarks.shared.text_recipe import BUDGET, FIRST_BATCH, accuracy, buy
 from utils import Problem, models, strategies
 
 SEEDS = range(1000, 1005)

@@ -1,6 +1,6 @@
 """Which strategy should `recommended` be on more than two classes? On the choosing seeds.
 
-python -m benchmarks.many_classes
+python -m benchmarks.ideas.many_classes
 """
 
 import warnings
@@ -12,9 +12,9 @@ import pandas as pd
 from sklearn.metrics import accuracy_score, average_precision_score
 
 import utils
-from benchmarks import text_problems
-from benchmarks.efficiency import OTHER_DATASETS
-from benchmarks.report import publish, with_intervals
+from benchmarks.shared import text_problems
+from benchmarks.shared.other_datasets import OTHER_DATASETS
+from benchmarks.shared.results import publish, with_intervals
 from utils import Method, Problem, models, strategies
 from utils.strategies import State, Strategy, _lottery, _two_largest
 
@@ -73,7 +73,7 @@ def average_precision(model: Any, X: Any, y: np.ndarray) -> float:
 USD_500 = {"budget": 500}
 CASES: dict[str, tuple[Any, ...]] = {  # problem, score, model, options
     "Bank, 3 classes": (bank_outcomes, average_precision, models.smooth_forest(), USD_500),
-    "Reviews, 3": (text_problems.reviews, accuracy, models.logistic().set_params(C=3), USD_500),
+    "Reviews, 3": (text_problems.reviews, accuracy, models.logistic(C=3), USD_500),
     "Digits, 10": (digits, accuracy, *OTHER_DATASETS["digits"]),
     "Banking77, 77": (text_problems.held_out, accuracy, models.text_logistic(), USD_500),
 }

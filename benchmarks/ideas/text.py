@@ -1,15 +1,24 @@
 """Change one setting of chapter 10's recipe at a time, on a held-out part of the training set.
 
-python -m benchmarks.text_choose
+python -m benchmarks.ideas.text
 """
+
+from functools import partial
 
 import pandas as pd
 from sklearn.svm import LinearSVC
 
 import utils
-from benchmarks.report import publish, with_intervals
-from benchmarks.text_problems import held_out
-from benchmarks.text_recipe import FIRST_BATCH, accuracy, buy, second_graph, spread, typical_doubts
+from benchmarks.shared.results import publish, with_intervals
+from benchmarks.shared.text_problems import held_out
+from benchmarks.shared.text_recipe import (
+    FIRST_BATCH,
+    accuracy,
+    buy,
+    second_graph,
+    spread,
+    typical_doubts,
+)
 from utils import models, strategies
 from utils.spreading import neighbor_graph
 
@@ -31,7 +40,7 @@ def variants(seed: int) -> dict[str, float]:
         "5 neighbors": spread(problem, usual, neighbor_graph(X, n_neighbors=5)),
         "20 neighbors": spread(problem, usual, neighbor_graph(X, n_neighbors=20)),
         "alpha 0.7": spread(problem, usual, graph, alpha=0.7),
-        "Last fit with C = 10": spread(problem, usual, graph, model__C=10),
+        "Last fit with C = 10": spread(problem, usual, graph, model=models.logistic(C=10)),
         "Typical doubts": spread(problem, doubts, graph),
         "A second graph": spread(problem, usual, second_graph(X, recipe)),
     }
@@ -40,15 +49,15 @@ def variants(seed: int) -> dict[str, float]:
 
 def baselines(seed: int) -> pd.Series:
     scores = {}
-    for features, model, penalties, sizes in [
-        ("words", models.text_logistic(), (10, 30, 100, 1000), (500, 4000)),
-        ("characters", LinearSVC(random_state=seed), (0.3, 1, 3), (500, 4000)),
-        ("embeddings", models.text_logistic(), (10, 30, 100, 1000), (500, 2000)),
+    for features, model_with, penalties, sizes in [
+        ("words", models.logistic, (10, 30, 100, 1000), (500, 4000)),
+        ("characters", partial(LinearSVC, random_state=seed), (0.3, 1, 3), (500, 4000)),
+        ("embeddings", models.logistic, (10, 30, 100, 1000), (500, 2000)),
     ]:
         problem = held_out(seed, features)  # its pool is in random order
         for size in sizes:
             for C in penalties:
-                model.set_params(C=C).fit(problem.X_pool[:size], problem.y_pool[:size])
+                model = model_with(C=C).fit(problem.X_pool[:size], problem.y_pool[:size])
                 scores[f"{size:,} on {features}", C] = accuracy(model, problem)
     return pd.Series(scores)
 

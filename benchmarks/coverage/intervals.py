@@ -1,4 +1,4 @@
-"""`make coverage`: how often each 95% interval of `utils` holds a truth that we know."""
+"""How often each 95% interval of `utils` holds a truth that we know."""
 
 import warnings
 from functools import partial
@@ -11,9 +11,9 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import utils
-from benchmarks import share_coverage, trust_coverage
-from benchmarks.report import publish
-from benchmarks.trust_coverage import Trial
+from benchmarks.coverage import shares, trust
+from benchmarks.coverage.trust import Trial
+from benchmarks.shared.results import publish
 from labeling_campaign.report import _audit_intervals
 
 REPEATS = 500
@@ -80,8 +80,8 @@ def coverage(trial: Trial, repeats: int) -> pd.Series:
 
 
 def table(trials: dict[str, Trial], heading: str, repeats: int = REPEATS) -> pd.DataFrame:
-    shares = Parallel(-1)(delayed(coverage)(trial, repeats) for trial in trials.values())
-    return pd.DataFrame(shares, index=list(trials)).map("{:.1%}".format).rename_axis(heading)
+    held = Parallel(-1)(delayed(coverage)(trial, repeats) for trial in trials.values())
+    return pd.DataFrame(held, index=list(trials)).map("{:.1%}".format).rename_axis(heading)
 
 
 def main() -> None:
@@ -104,13 +104,13 @@ def main() -> None:
 
 
 def others() -> None:
-    shares = {name: f"{covered:.1%}" for name, covered, _ in share_coverage.cases()}
+    held = {name: f"{covered:.1%}" for name, covered in shares.cases()}
     publish(
         "coverage-shares",
-        pd.Series(shares, name="`estimate_share`").rename_axis("Sample").to_frame(),
+        pd.Series(held, name="`estimate_share`").rename_axis("Sample").to_frame(),
     )
-    publish("coverage-trust", table(trust_coverage.INTERVALS, "Interval", 4000))
-    publish("coverage-promise", table(trust_coverage.PROMISES, "Audit", 20_000))
+    publish("coverage-trust", table(trust.INTERVALS, "Interval", 4000))
+    publish("coverage-promise", table(trust.PROMISES, "Audit", 20_000))
 
 
 if __name__ == "__main__":

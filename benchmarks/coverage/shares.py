@@ -1,7 +1,4 @@
-"""How often the 95% interval of `utils.estimate_share` holds the true share.
-
-python -m benchmarks.share_coverage
-"""
+"""How often the 95% interval of `utils.estimate_share` holds the true share."""
 
 import warnings
 from collections.abc import Callable
@@ -47,18 +44,13 @@ def coverage(guesser: Guesser, n_rows: int, n_labels: int, share: float) -> tupl
     return float(np.mean(held, axis=0).min()), bool(warned)
 
 
-def cases() -> list[tuple[str, float, bool]]:
-    """The description of each case, its coverage, and whether it warned."""
+def cases() -> list[tuple[str, float]]:
+    """The description of each case, and its coverage."""
     return [
         (
             f"{n_labels} of {n_rows:,} rows, {share:.0%} positive, {name}",
-            *coverage(GUESSERS[name], n_rows, n_labels, share),
+            coverage(GUESSERS[name], n_rows, n_labels, share)[0],
         )
         for (n_rows, n_labels, share), names in SIZES.items()
         for name in names
     ]
-
-
-if __name__ == "__main__":
-    for description, covered, warned in cases():
-        print(f"{covered:6.1%}  {description}{' (warned)' if warned else ''}")

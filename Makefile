@@ -9,17 +9,14 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 VERSION = $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])' 2>/dev/null)
 CHECK_PYTHON = $(if $(filter 3.11 3.12 3.13,$(VERSION)),,$(error The course needs Python 3.11 to \
 	3.13, and $(PYTHON) is $(or $(VERSION),missing). Name another, as in: make PYTHON=python3.13 $(MAKECMDGOALS)))
-# pip would compile on one core, and the packages' own tests too: most of the time of an install.
-define MAKE_ENV
-$(CHECK_PYTHON)
-$(PYTHON) -m venv $(@D)
-$(@D)/bin/python -m pip install --quiet --no-compile -r $<
--$(@D)/bin/python -m compileall -qq -j 0 -x /tests/ $(@D)/lib
-touch $@
-endef
 
+# pip would compile on one core, and the packages' own tests too: most of the time of an install.
 $(ENV): requirements.txt
-	$(MAKE_ENV)
+	$(CHECK_PYTHON)
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile -r $<
+	-$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib
+	touch $@
 
 book: $(ENV)
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
@@ -31,8 +28,10 @@ preview: $(ENV)
 serve: preview
 	$(BIN)/python -m http.server 8000 --bind 127.0.0.1 --directory _build/html
 
-# Two processes with one thread each: more threads would only wait for each other.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
+# Two processes with one thread each: more threads, or joblib's workers, would only wait for each
+# other. `.ci/colab` runs the chapters with their workers.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 \
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 test: $(ENV)
 	$(PYTEST) -m "not slow"
@@ -70,8 +69,10 @@ own-text-encoder: .venv-models/.installed
 	.venv-models/bin/python -m benchmarks.own_text encoder
 
 # modAL does not run on the pinned scikit-learn, so the benchmark has Colab's versions.
-.venv-bench/.installed: benchmarks/bench/requirements.txt .ci/colab-requirements.txt
-	$(MAKE_ENV)
+.venv-bench/.installed: benchmarks/bench/requirements.txt .ci/colab-requirements.txt | $(ENV)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-bench
+	$(BIN)/uv pip install --quiet --python .venv-bench -r $<
+	touch $@
 
 bench: .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.bench.loop
@@ -121,7 +122,7 @@ exam: $(ENV)
 repository: $(ENV)
 	$(BIN)/python -m tools.repository "$(REPO)"
 
-# Needs uv. One set of pins serves Python 3.11 to 3.13 on every system.
-pins:
-	uv pip compile pyproject.toml --group dev --universal --fork-strategy fewest \
+# One set of pins serves Python 3.11 to 3.13 on every system.
+pins: $(ENV)
+	$(BIN)/uv pip compile pyproject.toml --group dev --universal --fork-strategy fewest \
 		--python-version 3.11 --no-header --no-annotate -o requirements.txt

@@ -1,4 +1,4 @@
-"""Give the tests each chapter's variables without running it twice, and mark the slow tests."""
+"""Give the tests each chapter's variables without running it twice, and sort the tests into runs."""
 
 import os
 import pickle
@@ -12,12 +12,16 @@ import pytest
 
 from tools import notebooks
 
-# Set by .ci/colab: run each notebook in an empty folder, where it has to install the course.
+# Set by .ci/environment: run each notebook in an empty folder, where it has to install the course.
 ALONE = "LABELING_BUDGET_SOURCE" in os.environ
 SAVED = pytest.StashKey[dict]()
 # `make test` leaves out these groups and the site's tests, to stay within five minutes.
 SLOW = {f"chapter{number}" for number in (6, 7, 8, 10, 11, 12, 14, 15)}
 SLOW |= {"test_grade", "test_count_complaints", "test_time_limit"}
+# The runs on Colab's and on the newest versions leave out these files. They test the tool's own
+# rules at length, and other files already show how it gets on with pandas and scikit-learn.
+ONCE = {"test_any_history", "test_changing_classes", "test_edits", "test_orders", "test_proof"}
+ONCE |= {"test_routine", "test_store", "test_team", "test_text_model", "test_the_end"}
 
 SAVE_VARIABLES = """
 def _save(path):
@@ -62,6 +66,8 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(group))
         if group in SLOW or item.path.parent.name == "site":
             item.add_marker(pytest.mark.slow)
+        if group in ONCE:
+            item.add_marker(pytest.mark.once)
 
 
 def _file_for(config, notebook_path):

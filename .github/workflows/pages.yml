@@ -7,7 +7,7 @@ permissions:
 
 jobs:
   build:
-    # The set-up cell installs from the default branch, whatever its name, so publish only that.
+    # The Colab buttons open the default branch, whatever its name, so publish only that.
     if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-latest
     timeout-minutes: 60

@@ -106,7 +106,7 @@ def test_an_answers_file_that_lost_the_zeros_of_its_ids(path):
 
 
 def test_a_lost_store_is_rebuilt_for_a_table_with_its_own_comments(path):
-    rewrite(path, lambda table: table.rename(columns={"town": "comment"}).assign(y="no"))
+    rewrite(path, lambda table: table.rename(columns={"town": "comment"}).assign(y=truth))
     campaign = campaign_on(path, audit=0)
     campaign.ask_again(["000"])
     play(campaign).files[0].unlink()

@@ -252,7 +252,7 @@ def test_money_case_and_reading_options(path):
     options = {"budget": 7, "cost": 0.07, "batch_size": 500, "sep": ":", "encoding": "cp1251"}
     campaign = campaign_on(path, **options)
     batch = read_table(*campaign.send())
-    assert len(batch) == 100 and list(batch)[-1] == "Y" and batch["town"][0] == "Тверь"
+    assert len(batch) == 100 and list(batch)[-2] == "Y" and batch["town"][0] == "Тверь"
 
     with pd.ExcelWriter(path.with_name("book.xlsx")) as book:
         for name, rows in [("a", range(50)), ("b", range(70))]:

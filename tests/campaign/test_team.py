@@ -37,7 +37,7 @@ def test_every_answer_is_charged_within_the_budget_and_nobody_sees_anothers(path
     assert (len(east), len(west), len(east & west)) == (12, 12, 4)
     while batches := campaign.send():
         assert all(
-            list(b) == ["id", "x", "town", "y"] and b["y"].isna().all()
+            list(b) == ["id", "x", "town", "y", "comment"] and b["y"].isna().all()
             for b in map(read_table, batches)
         )
         fill(batches[0])

@@ -192,7 +192,7 @@ def test_guesses_help_few_labels_and_do_not_hold_back_many(table, share_right, n
 def test_the_report(open_campaign, table, capsys):
     table = table.assign(llm=guesses_for(TRAIN, 0.9))
     campaign = open_campaign(table, guess="llm", audit=90, budget=180, batch_size=60)
-    assert list(read_table(*campaign.send())) == ["id", "message", "y"]
+    assert list(read_table(*campaign.send())) == ["id", "message", "y", "comment"]
     assert campaign.report().score is None and "Too few labels" in capsys.readouterr().out
 
     report = finished(campaign).report(precision=0.9)

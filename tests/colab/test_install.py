@@ -1,4 +1,4 @@
-"""The set-up cell, alone in an empty folder. `.ci/colab` provides the environment for it."""
+"""The set-up cell, alone in an empty folder. `.ci/set-up` provides the environment for it."""
 
 import os
 import re
@@ -18,7 +18,7 @@ RECORDED = next(line for line in SET_UP.splitlines() if line.startswith("REPOSIT
 VERSION = re.search(r'^VERSION = "(.*)"', SET_UP, re.MULTILINE)[1]
 USE = "print(len(utils.load_dataset('bank')), len(utils.load_dataset('spambase')), utils.__file__)"
 
-pytestmark = pytest.mark.skipif(not WHEEL, reason="installs packages: run by .ci/colab")
+pytestmark = pytest.mark.skipif(not WHEEL, reason="installs packages: run by .ci/set-up")
 
 
 def pip(*arguments):

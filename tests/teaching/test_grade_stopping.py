@@ -38,6 +38,8 @@ def test_stopping_keeps_the_finished_rows_and_marks_the_others(tmp_path, how):
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job, which a test run may be, passes on that it ignores Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as grader:
         try:
             assert any(line.startswith("1/2 ana.py") for line in grader.stdout)

@@ -1,4 +1,4 @@
-"""Give the tests each chapter's variables without running it twice, and sort the tests into runs."""
+"""Give the tests each chapter's variables without running it twice, and mark the tests."""
 
 import os
 import pickle

@@ -129,7 +129,7 @@ def _m_step(votes: _Votes, p: np.ndarray, smoothing: float) -> tuple[np.ndarray,
     n_answers = np.bincount(votes.labeler)
     counts = np.zeros((len(n_answers), n_classes, n_classes))  # by labeler, true class and answer
     for truth in range(n_classes):
-        np.add.at(counts, (votes.labeler, truth, votes.label), p[votes.row, truth])
+        np.add.at(counts[:, truth], (votes.labeler, votes.label), p[votes.row, truth])
     accuracy = np.trace(counts, axis1=1, axis2=2) / n_answers
 
     # Add imaginary answers, from a labeler who is as accurate and errs evenly.

@@ -4,6 +4,7 @@ python -m benchmarks.ideas.text
 """
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 from sklearn.svm import LinearSVC
@@ -49,9 +50,10 @@ def variants(seed: int) -> dict[str, float]:
 
 def baselines(seed: int) -> pd.Series:
     scores = {}
+    svm: Any = partial(LinearSVC, random_state=seed)
     for features, model_with, penalties, sizes in [
         ("words", models.logistic, (10, 30, 100, 1000), (500, 4000)),
-        ("characters", partial(LinearSVC, random_state=seed), (0.3, 1, 3), (500, 4000)),
+        ("characters", svm, (0.3, 1, 3), (500, 4000)),
         ("embeddings", models.logistic, (10, 30, 100, 1000), (500, 2000)),
     ]:
         problem = held_out(seed, features)  # its pool is in random order

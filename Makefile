@@ -71,7 +71,7 @@ own-text-encoder: .venv-models/.installed
 # modAL does not run on the pinned scikit-learn, so the benchmark has Colab's versions.
 .venv-bench/.installed: benchmarks/bench/requirements.txt .ci/colab-requirements.txt | $(ENV)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-bench
-	$(BIN)/uv pip install --quiet --python .venv-bench -r $<
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench -r $<
 	touch $@
 
 bench: .venv-bench/.installed

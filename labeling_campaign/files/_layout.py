@@ -95,7 +95,7 @@ def assemble(names: list[str], columns: list[pd.Series]) -> pd.DataFrame:
     table = pd.DataFrame(named)
     repeats = table
     for name in filter(None, names):
-        repeats = repeats[repeats[name].isin([name])]
+        repeats = repeats[repeats[name].astype(object).isin([name])]
     if len(repeats):
         raise ValueError(
             f"The header appears again as data row {repeats.index[0] + 1}. Delete that row."

@@ -151,6 +151,22 @@ def test_it_survives_a_reload_a_closed_tab_and_a_second_tab(start):
     assert collect(campaign, second, ids) == ["billing", "login", "other", "", ""]
 
 
+def test_a_file_that_asks_at_once_always_finds_what_it_stored(browser, tmp_path):
+    # The loss is a race, which a page with nothing else to load runs into most often.
+    script = (ROOT / "labeling_campaign/exchange/page/answering.js").read_text()
+    script += """
+        const memory = Answering.memory("localStorage", "loads");
+        memory.write((memory.read() ?? 0) + 1);
+    """
+    (tmp_path / "a.html").write_text(f"<script>{script}</script>")
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "a.html").as_uri())
+        for _ in range(199):
+            page.reload()
+        assert page.evaluate("memory.read()") == 200
+
+
 def test_where_storage_is_blocked_it_says_so_and_works(start):
     blocked = "Object.defineProperty(window, 'localStorage', {get() { throw Error('denied'); }})"
     campaign, ids, page = start(script=blocked)

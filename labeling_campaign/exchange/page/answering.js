@@ -44,18 +44,25 @@ const Answering = {
     });
   },
 
+  // If a page from a file asks for storage too early, Chromium hands it an empty one that is never kept.
+  // Reading the cookies waits until the browser knows the page.
+  storage(name) {
+    void document.cookie;
+    return window[name];
+  },
+
   // Where storage is blocked or full, a page works but forgets. `write` says whether it could.
   memory: (storage, key) => ({
     read() {
       try {
-        return JSON.parse(window[storage].getItem(key));
+        return JSON.parse(Answering.storage(storage).getItem(key));
       } catch {
         return null;
       }
     },
     write(state) {
       try {
-        window[storage].setItem(key, JSON.stringify(state));
+        Answering.storage(storage).setItem(key, JSON.stringify(state));
         return true;
       } catch {
         return false;

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier
 
 import utils
 from benchmarks.shared.random_labels import on_random_labels
@@ -15,6 +16,7 @@ SEMI_SUPERVISED = {
     "self-training": models.self_training(),
     "label spreading": models.label_spreading(),
 }
+TWIN = "7 neighbors"  # label spreading without the unlabeled rows
 METRICS = ["f1", "f1_equal_calls", "average_precision", "roc_auc"]
 FIRST_SETTING = "Protocol, case study"
 
@@ -31,18 +33,18 @@ def one_seed(seed: int) -> pd.DataFrame:
             methods = {
                 "uncertainty": Method(forest, strategies.uncertainty),
                 "stochastic": Method(forest, strategies.stochastic),
+                "committee": Method(models.committee(), strategies.committee, scored_model=forest),
             }
-            if not known_before:
-                committee = models.committee()
-                methods["committee"] = Method(committee, strategies.committee, scored_model=forest)
             for name, method in methods.items():
                 curve = not known_before  # the savings are read off the protocol's curves
                 run = utils.simulate(problem, method, budget=500, seed=seed, every_round=curve)
                 histories[setting, name] = run.history
-            for name, model in SEMI_SUPERVISED.items() if setting == FIRST_SETTING else ():
-                histories[setting, name] = on_random_labels(
-                    problem, model, seed, [500], semi_supervised=True
-                )
+
+    problem = utils.bank_problem(seed)
+    for name, model in SEMI_SUPERVISED.items():
+        history = on_random_labels(problem, model, seed, [500], semi_supervised=True)
+        histories[FIRST_SETTING, name] = history
+    histories[FIRST_SETTING, TWIN] = on_random_labels(problem, KNeighborsClassifier(7), seed, [500])
     results = pd.concat(histories, names=["setting", "method"])
     return results.reset_index(["setting", "method"]).assign(seed=seed)
 
@@ -69,7 +71,7 @@ def report(results: pd.DataFrame) -> None:
         mean = group.groupby("method", sort=False)["average_precision"].mean().map("{:.3f}".format)
         gain = with_intervals(utils.paired_gain(group, "average_precision"), "+.3f")
         settings[setting] = (mean + "<br>" + gain).fillna(mean)
-    table = pd.DataFrame(settings).reindex(means.index.drop(list(SEMI_SUPERVISED)))
+    table = pd.DataFrame(settings).reindex(means.index.drop([*SEMI_SUPERVISED, TWIN]))
     publish("audit-settings", table.rename_axis("Columns, forest"))
 
     savings = {

@@ -1,33 +1,27 @@
 format: jb-book
 root: chapters/index
 parts:
-  - caption: The problem
+  - caption: The module
     chapters:
       - file: chapters/01-budget-and-data
       - file: chapters/02-random-baseline
-  - caption: Three ways to spend
-    chapters:
       - file: chapters/03-semi-supervised
       - file: chapters/04-uncertainty
       - file: chapters/05-committee
-  - caption: What holds up
-    chapters:
       - file: chapters/06-is-the-win-real
       - file: chapters/07-better-batches
       - file: chapters/08-when-it-works
-  - caption: Your own data
-    chapters:
-      - file: chapters/09-your-own-data
-  - caption: Text, people and models
+  - caption: Electives
     chapters:
       - file: chapters/10-text
       - file: chapters/11-labelers-disagree
       - file: chapters/12-language-models
-      - file: chapters/13-your-own-text
-  - caption: Trust
-    chapters:
       - file: chapters/14-whom-to-believe
       - file: chapters/15-cost-to-know
+  - caption: Projects
+    chapters:
+      - file: chapters/09-your-own-data
+      - file: chapters/13-your-own-text
   - caption: Play
     chapters:
       - file: chapters/spend-the-budget

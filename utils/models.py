@@ -93,10 +93,10 @@ def label_spreading() -> LabelSpreading:
 
 
 def text_logistic() -> LogisticRegression:
-    """Return chapter 10's logistic regression, whose weak penalty suits vectors of length 1."""
+    """Return the text recipe's logistic regression, whose weak penalty suits unit vectors."""
     return logistic(C=100)
 
 
 def spread_and_fit() -> SpreadAndFit:
-    """Return chapter 10's label spreading, which then fits `text_logistic` to the whole pool."""
+    """Return the text recipe's label spreading, which then fits `text_logistic` to the pool."""
     return SpreadAndFit(text_logistic())

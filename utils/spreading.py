@@ -1,4 +1,4 @@
-"""Chapter 10's last step: spread the labels over a graph, then fit a model to the whole pool."""
+"""The text recipe's last step: spread the labels over a graph, then fit a model to the pool."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import Any

@@ -32,7 +32,13 @@ def one_seed(seed: int) -> pd.DataFrame:
 
     method = Method(models.smooth_forest(), strategies.recommended)
     run = utils.simulate(
-        problem, method, budget=MOST_LABELS, batch_size=BATCH, seed=seed, metrics={}, stop=keep_model
+        problem,
+        method,
+        budget=MOST_LABELS,
+        batch_size=BATCH,
+        seed=seed,
+        metrics={},
+        stop=keep_model,
     )
     sizes = run.history["labels"].iloc[-len(fitted) :]  # a round with one class has no model
     on_pool = {n: m.predict_proba(problem.X_pool)[:, 1] for n, m in zip(sizes, fitted, strict=True)}

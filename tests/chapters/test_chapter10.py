@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import utils
+from labeling_campaign.model._text_model import _squared_hinge
 from tools.notebooks import tagged
-from utils.spreading import neighbor_graph
 
 MISTAKES = {
     "10.1": [
@@ -49,62 +49,48 @@ def after_solution(ch, index):
     return variables
 
 
-def test_what_is_written_out_agrees_with_utils(ch):
-    some = np.flatnonzero(ch.shown)
-    X, y = ch.X[some].astype(float), ch.y[some]
-    rows = ch.typical_rows(X, 20, seed=1)
-    assert sorted(rows) == sorted(utils.typical_rows(X, 20, seed=1))
+def test_what_is_written_out_agrees_with_utils_and_the_tool(ch):
+    X = ch.vectors[ch.shown].astype(float)
+    assert sorted(ch.typical_rows(X, 20, seed=1)) == sorted(utils.typical_rows(X, 20, seed=1))
 
-    S = ch.graph_from(ch.kneighbors_graph(X, 10))
-    assert (neighbor_graph(X) != S).nnz == 0
-    ours = ch.last_fit(X, S, utils.Run(rows=rows, labels=y[rows], model=None, history=None))
-    packed = utils.SemiSupervised(utils.models.spread_and_fit()).fit(X, y[rows], rows=rows)
-    np.testing.assert_allclose(ours.predict_proba(X), packed.predict_proba(X), atol=1e-6)
+    rows, new = ch.at_random[0], ch.test[::3]
+    signs = np.where(ch.y[rows, None] == ch.intents, 1.0, -1.0)
+    weights = _squared_hinge(ch.kernel(rows, rows, 0.5), signs, np.full(500, 0.2))
+    theirs, ours = ch.kernel(new, rows, 0.5) @ weights, ch.fit(rows, ch.y[rows], 0.5)(new)
+    assert np.mean(theirs.argmax(axis=1) == ours.argmax(axis=1)) > 0.97
+
+    stored, short = ch.means.loc["Banking77"], ch.scores.mean()
+    assert short["self-training"] == pytest.approx(stored["default, random labels"], abs=0.015)
+    assert short["typical doubts"] == pytest.approx(stored["default"], abs=0.02)
 
 
 def test_the_data(ch):
-    assert np.unique(ch.embedded.y_test, return_counts=True)[1].tolist() == [40] * 77
-    assert 1200 < ch.words.X_pool.shape[1] < 2000 and ch.X.shape[1] == 384
-    assert 8 < ch.words.X_pool.nnz / len(ch.y) < 12
+    assert np.unique(ch.y[ch.test], return_counts=True)[1].tolist() == [40] * 77
+    assert ch.pool.tolist() == [*range(10_003)]
+    assert all(len(set(rows)) == 500 and np.isin(rows, ch.pool).all() for rows in ch.chosen)
 
 
 def test_embeddings_find_the_meaning_and_words_the_wording(ch):
     by_words, by_meaning = (np.argsort(-c, kind="stable")[1:4] for c in ch.similarity.values())
     assert (ch.y[by_meaning] == ch.y[ch.asked]).all() and (ch.y[by_words] != ch.y[ch.asked]).all()
     assert all(text.startswith("Why am I being") for text in ch.texts[by_words])
+    assert max(ch.shares) == ch.SHARE
 
 
 def test_what_each_step_adds(ch):
     means = ch.ladder.mean()
-    embeddings, typical, margin, spreading = means.diff().iloc[1:]
-    assert 0.5 < means["words"] < 0.6 and 0.87 < means["label spreading"] < 0.895
-    assert 0.18 < embeddings < 0.22 and embeddings > typical + margin + spreading
-    assert 0.055 < typical < 0.085 and 0.015 < margin < 0.035 and 0.012 < spreading < 0.03
-    assert (ch.on_words[0].rows == ch.on_embeddings[0].rows).all()
+    steps = means.diff().iloc[1:]
+    np.testing.assert_allclose(steps, [0.16, 0.03, 0.01, 0.07], atol=0.01)
+    assert (ch.scores["self-training"] > ch.scores["class names"]).all()
+    assert ch.over_random["margin"].mean() == pytest.approx(0.055, abs=0.012)
+    assert steps.sum() / steps["typical doubts"] == pytest.approx(4, abs=0.6)
+    assert 1 - means["typical doubts"] == pytest.approx(1 / 9, abs=0.01)
+    assert ch.recipe_accuracy == pytest.approx(means["typical doubts"], abs=0.02)
 
 
-def test_random_rows_neglect_intents(ch):
-    assert 7 < ch.neglected["embeddings"] < 14 and ch.neglected["typical rows"] < 5
+def test_random_rows_miss_intents(ch):
     ceiling = after_solution(ch, 0)["ceiling"]
-    assert 0.63 < ceiling(ch.on_embeddings[0].labels[:100], ch.embedded.y_test) < 0.77
-
-
-def test_margin_beats_least_confidence(ch):
-    least, margin = ch.over_random.mean()
-    assert least < 0.016 < margin and ch.over_random["margin"].min() > 0
-
-
-def test_choosing_gets_only_its_own_credit(ch):
-    assert 0.8 < ch.agreeing < 0.9
-    random, random_spread, chosen, chosen_spread = ch.both
-    assert 0.04 < random_spread - random < 0.06
-    assert 0.08 < chosen - random < 0.1 and 0.055 < chosen_spread - random_spread < 0.08
-
-
-def test_the_worth_depends_on_the_baseline(ch):
-    _, plain, spread = (np.interp(ch.recipe, ch.curves[c], np.log(ch.sizes)) for c in ch.curves)
-    assert ch.curves["words"].max() < ch.recipe
-    assert 1600 < np.exp(plain) < 2600 and 1050 < np.exp(spread) < 1600
+    assert 0.63 < ceiling(ch.y[ch.at_random[0][:100]], ch.y[ch.test]) < 0.77
 
 
 def test_what_travels(ch):
@@ -117,19 +103,19 @@ def test_what_travels(ch):
     assert default[flat].tolist() == pytest.approx([0, 0.03], abs=0.007)
     lead = ch.means["default"] - ch.means["chapter 10"]
     assert lead.min() > 0 and lead["TREC"] > 0.2
-    runs = utils.load_dataset("text_suite").query("features == 'encoder' and wrong == 0")
-    random = runs[runs["method"] == "default, random labels"]
-    curves = random.pivot_table("accuracy", "dataset", "labels").loc[steep]
-    assert ch.means["default"][steep].between(curves[1000], curves[2000]).all()
+    worth = ch.worth.loc[steep]
+    assert worth["500 chosen"].between(worth["1,000"], worth["2,000"]).all()
+    recipe_on_trec = ch.means.loc["TREC", ["chapter 10", "chapter 10, random labels"]]
+    assert ch.worth.loc["TREC", "500, words only"] > recipe_on_trec.max() + 0.05
 
 
 def test_routing(ch):
-    assert len(ch.run.rows) + len(ch.audits[0]) == 500
+    assert len(ch.bought) + len(ch.audits[0]) == 500
     assert not set(ch.aside) & set(ch.kept)
     curve = ch.tomorrow["right"].expanding().mean().to_numpy()
     assert curve[len(curve) // 2] == pytest.approx(0.97, abs=0.01)
-    assert np.mean(curve >= 0.9) == pytest.approx(0.9, abs=0.04)
-    assert 0.25 < len(ch.proved) / len(ch.audits) < 0.75
+    assert np.mean(curve >= 0.9) > 0.9
+    assert 0.15 < len(ch.proved) / len(ch.audits) < 0.75
     assert ch.replays["precision"].min() >= 0.9
     assert ch.replays["routed"].median() == pytest.approx(2 / 3, abs=0.05)
 

@@ -82,10 +82,11 @@ def test_one_vote_per_row_trains_the_weak_classifier_better(ch):
     assert perfect == pytest.approx(0.01, abs=0.004) and -three > 3 * perfect
 
 
-def test_with_a_better_classifier_the_gap_vanishes(ch):
+def test_the_gap_vanishes_where_labels_add_nothing(ch):
     curves = ch.better.pivot_table("average_precision", "spent", "method")
     np.testing.assert_allclose(curves, 0.91, atol=0.012)
     np.testing.assert_allclose(curves["one vote"], curves["three votes"], atol=0.005)
+    np.testing.assert_allclose(curves[["one vote", "three votes"]], ch.llm_alone, atol=0.007)
 
 
 def test_class_files_are_known_by_their_content(ch, tmp_path, monkeypatch, capsys):
@@ -123,11 +124,18 @@ def test_class_files_are_known_by_their_content(ch, tmp_path, monkeypatch, capsy
     assert re.findall("(.*) of you said negative: (.*)", said) == split
 
 
-def test_three_votes_win_only_in_a_crowd_that_mostly_guesses(ch):
-    alphas, gains = ch.by_share["alpha"].mean(), ch.crowd_gains
-    assert alphas[0.2] < 0.5 and gains.loc[0.2, "high"] < 0
-    assert alphas[0.4] == pytest.approx(0.25, abs=0.02)
-    assert gains.loc[0.4, "low"] < 0 < gains.loc[0.4, "high"] and gains.loc[0.6, "low"] > 0
+def test_three_votes_catch_up_only_with_too_little_regularization(ch):
+    weak, strong = (ch.by_crowd.xs(C, level="C") for C in (3, 0.1))
+    assert (weak["three votes"] - weak["one vote"]).is_monotonic_increasing
+    assert weak.loc[0.6, "three votes"] > weak.loc[0.6, "one vote"]
+    assert (strong["one vote"] > strong["three votes"]).all()
+    assert ((strong - weak).loc[0.4:, ["one vote", "three votes"]] > 0.02).all(axis=None)
+    assert strong.loc[0.6, "alpha"] == pytest.approx(0.1, abs=0.02)
+
+
+def test_the_wages(ch):
+    assert ch.wages.loc["a call to a customer", "USD 1.00"] == pytest.approx(10, abs=0.6)
+    assert ch.wages["USD 0.01"].max() < 3
 
 
 def test_the_audits_answer_depends_on_the_candidate(ch):
@@ -139,6 +147,13 @@ def test_the_audits_answer_depends_on_the_candidate(ch):
 
 
 def test_the_correction_for_independent_noise_overshoots(ch):
-    measured, e = np.mean((ch.model_says == ch.for_sale[:, 0])[ch.unseen]), ch.real[0]
-    corrected, true = (measured - e) / (1 - 2 * e), ch.accuracies[0]
-    assert corrected - true == pytest.approx(true - measured, rel=0.2) and corrected > true + 0.01
+    misses = []
+    for seed in range(10):
+        for_sale, truth, pool, _ = ch.prepare(seed)
+        model = ch.new_model().fit(ch.X[pool[:450]], for_sale[pool[:450], 0])
+        unseen = np.setdiff1d(np.arange(len(truth)), pool[:450])
+        said, votes, truth = model.predict(ch.X[unseen]), for_sale[unseen, 0], truth[unseen]
+        measured, e = np.mean(said == votes), np.mean(votes != truth)
+        misses.append(np.array([measured, (measured - e) / (1 - 2 * e)]) - np.mean(said == truth))
+    raw, corrected = np.transpose(misses)
+    assert corrected.min() > 0.01 and np.mean(corrected > abs(raw)) >= 0.7

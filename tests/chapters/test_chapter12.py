@@ -78,12 +78,16 @@ def test_asking_again_does_not_help(ch):
 
 
 def test_the_wording_moves_the_result(ch):
-    changed, called = ch.wordings["changed"], ch.wordings["called negative"]
+    changed, called = ch.wordings.loc["changed"], ch.wordings.loc["called negative"]
     assert 45 < 1 / changed["reordered"] < 55 and 11 < 1 / changed["yes or no"] < 13
     np.testing.assert_allclose(called, [0.44, 0.45, 0.36], atol=0.006)
     assert called.min() > ch.votes.mean() + 0.02
-    accuracy = ch.wordings["accuracy"]
+    accuracy = ch.wordings.loc["accuracy"]
     assert 0.025 < accuracy["yes or no"] - accuracy.drop("yes or no").max() < 0.035
+
+
+def test_the_most_accurate_prompt_ranks_worst(ch):
+    assert ch.wordings.loc["accuracy"].idxmax() == ch.ranking.idxmin() == "yes or no"
 
 
 def test_unanimous_prompts_are_no_audit(ch):
@@ -130,6 +134,15 @@ def test_the_fair_rivals(ch):
     student = ch.fair["corrected student", "new"]
     assert 0 < (student - ch.scores["people only", "new"]).mean() < 0.02
     assert abs(ch.bounds["ceiling"] - student.mean()) < 0.015
+
+
+def test_on_new_sentences_the_gain_is_all_threshold(ch):
+    random, best = ch.fair["corrected + random"].mean(), ch.scores["corrected + people"].mean()
+    assert 0 < random["new"] - best["new"] < 0.012
+    assert best["in hand"] - random["in hand"] == pytest.approx(0.02, abs=0.005)
+    assert random["in hand"] == pytest.approx(
+        ch.scores["LLM + people", "in hand"].mean(), abs=0.006
+    )
 
 
 def test_the_worst_llm_helps_only_as_a_feature_and_votes_spoil_the_best(ch):

@@ -69,6 +69,18 @@ def test_the_report_proves_a_threshold_that_holds(ch):
     assert ch.report.labelers["right"].nunique() == 2
 
 
+def test_the_saved_model_is_the_one_that_the_threshold_was_proved_for(ch):
+    assert ch.model.threshold_ == ch.report.automatic["threshold"]
+    exported = ch.labeled.loc[ch.labeled["source"] == "model", "probability"]
+    np.testing.assert_allclose(ch.model.predict_proba(ch.waiting).max(axis=1), exported, atol=1e-3)
+    assert ch.is_sure.mean() == pytest.approx(0.5, abs=0.1)
+    assert ch.is_correct[ch.is_sure].mean() > ch.PRECISION + 0.03
+
+
+def test_repeated_looks_raise_the_risk(ch):
+    assert ch.false_proofs[0] <= 0.025 and ch.false_proofs[-1] > 2 * ch.false_proofs[0]
+
+
 def test_the_suspects_hold_several_times_their_share_of_the_mistakes_and_many_are_right(ch):
     assert 0.7 >= ch.is_wrong[ch.report.suspects["id"]].mean() > 3 * ch.is_wrong.mean() > 0
     assert np.mean(ch.mistaken == ch.truth) > 0.5 and 0.03 < ch.is_wrong.mean() < 0.07
@@ -101,3 +113,4 @@ def test_a_readers_own_file_in_a_mock_of_colab(tmp_path, monkeypatch):
     assert (tmp_path / "mail-batch-02-west.html").exists() and len(chapter.labeled) == 80
     model = joblib.load(tmp_path / "mail-model.joblib")
     assert model.predict(pd.DataFrame({"body": ["my refund?"]})).tolist() == ["refund"]
+    assert model.threshold_ == np.inf  # twelve audit rows prove nothing

@@ -86,6 +86,13 @@ def test_weighing_beats_the_majority_and_hardly_one_good_labeler(ch):
     assert one - weighed < 0.01
 
 
+def test_real_errors_are_not_independent(ch):
+    assert ch.first.mean() == pytest.approx(0.08, abs=0.005)
+    assert ch.first[ch.second].mean() > max(0.25, 3 * ch.first.mean())
+    real, independent = ch.trust["expected"] - ch.trust["real"]
+    assert real > independent + 0.005 and independent > 0.01
+
+
 def test_the_jury_finds_its_best_members_and_is_fooled_by_three_prompts(ch):
     assert (ch.cards["believed"] - ch.cards["real"]).abs().max() < 0.05
     assert ch.cards["believed"].nlargest(2).index.tolist() == ["zero-shot", "LLM"]
@@ -97,6 +104,8 @@ def test_the_jury_finds_its_best_members_and_is_fooled_by_three_prompts(ch):
 def test_the_four_juries(ch):
     five, packed, _, weak = (row for _, row in ch.outcome.iterrows())
     assert five["Dawid-Skene"] - five["majority"] == pytest.approx(0.05, abs=0.01)
+    lead = ch.outcome["Dawid-Skene"] - ch.outcome["40% of votes"]
+    assert 0 < lead.iloc[0] < 0.02 and (lead.iloc[1:] < 0).all()
     assert (ch.outcome["Dawid-Skene"] <= ch.outcome["best member"]).all()
     assert five["best member"] - five["Dawid-Skene"] < 0.015
     assert (

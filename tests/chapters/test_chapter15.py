@@ -49,20 +49,16 @@ def test_the_written_out_estimates_agree_with_utils(ch):
 
 
 def test_the_written_out_rule_is_the_one_in_utils(ch):
+    assert ch.plan == ch.plan_for(150, 0.9)
     rng, n_proved = np.random.default_rng(0), 0
-    for size, precision in [
-        (20, 0.9),
-        (50, 0.9),
-        (150, 0.9),
-        (600, 0.9),
-        (300, 0.95),
-        (90, 0.7),
-    ] * 20:
+    audits = [(20, 0.9), (50, 0.9), (150, 0.9), (600, 0.9), (300, 0.95), (90, 0.7)]
+    plans = {audit: ch.plan_for(*audit) for audit in audits}
+    for size, precision in audits * 20:
         confidence = np.linspace(1, 0, size)
         right = rng.random(size) > 0.3 * (1 - confidence) ** 4
         threshold = utils.safe_threshold(confidence, right, precision)
         decided = 0 if threshold is None else np.sum(confidence >= threshold)
-        assert ch.fixed_order(right, precision) == decided
+        assert ch.fixed_order(right, plans[size, precision]) == decided
         n_proved += decided > 0
     assert 30 < n_proved < 110
 
@@ -105,11 +101,9 @@ def test_prediction_powered_inference(ch):
 
 
 def test_active_inference_gains_little_and_still_covers(ch):
-    even, half, uncertain = ch.active["margin"]
-    assert 1.05 < (even / half) ** 2 < 1.15 and uncertain > half
+    _, mix, calibrated, both = (ch.active["margin"].iloc[0] / ch.active["margin"]) ** 2
+    assert 1.05 < mix < 1.15 and 1.05 < calibrated < 1.15 and 1.15 < both < 1.28
     assert (ch.active["coverage"] > 0.94).all()
-    is_wrong = (ch.p_llm > 0.5) != ch.votes[:, 0]
-    assert np.mean(np.abs(ch.p_llm[is_wrong] - 0.5) > 0.4) > 0.25
 
 
 def test_trying_every_threshold_is_cheating(ch):

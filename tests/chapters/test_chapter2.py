@@ -47,4 +47,8 @@ def test_the_published_draw_is_unlucky(ch):
     assert (f1 < ch.f1).mean() <= 0.1
     assert (ch.draws["positives"] > ch.answers.sum()).mean() > 0.5
     assert precision.std() / precision.mean() < f1.std() / f1.mean() / 2
-    assert np.mean([max(pair) >= 1.5 * min(pair) for pair in combinations(f1, 2)]) > 0.25
+
+
+def test_two_pairs_in_three_show_a_false_win(ch):
+    is_win = [max(pair) >= 1.5 * min(pair) for pair in combinations(ch.draws["f1"], 2)]
+    assert np.mean(is_win) == pytest.approx(2 / 3, abs=0.06)

@@ -44,11 +44,25 @@ def test_the_toy_works_in_one_world_and_breaks_in_the_other(ch):
 
 def test_both_methods_disappoint(ch):
     f1, precision = ch.scores["F1"], ch.scores["average precision"]
-    assert precision.idxmax() == "random"
+    assert precision.idxmax() == "forest"
     assert precision["label spreading"] < precision["self-training"] - 0.05
-    assert f1["self-training"] < 0.02 and f1["label spreading"] > 2 * f1["random"]
-    assert ch.said_yes["label spreading"] > 5 * ch.said_yes["random"]
+    assert f1["self-training"] < 0.02 and f1["label spreading"] > 2 * f1["forest"]
+    assert ch.said_yes["label spreading"] > 5 * ch.said_yes["forest"]
     assert 0 < ch.spread.n_unreached_ < 50
+
+
+def test_each_method_ranks_like_its_twin(ch):
+    forest, self_training, neighbors, spreading = ch.scores["average precision"]
+    assert abs(self_training - forest) < 0.03 and abs(spreading - neighbors) < 0.03
+    assert forest - neighbors > 0.9 * (forest - spreading)
+    assert ch.seven_neighbors.n_neighbors == ch.spread.model.n_neighbors
+
+
+def test_the_picture_holds_under_a_third_of_the_variance(ch):
+    assert ch.flat.var(axis=0).sum() / ch.problem.X_pool.var(axis=0).sum() == pytest.approx(
+        ch.shown
+    )
+    assert 0.28 < ch.shown < 1 / 3
 
 
 def test_the_pseudo_labels_all_say_no(ch):

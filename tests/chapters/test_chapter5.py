@@ -32,9 +32,15 @@ def test_vote_entropy_from_scratch_agrees_with_utils(ch):
     np.testing.assert_allclose(ch.vote_entropy(votes), expected)
     np.testing.assert_allclose([ch.entropy_of_one_row(row) for row in votes], expected)
     np.testing.assert_allclose(
-        ch.hard_scores, utils.strategies.committee(ch.three, ch.bank.X_pool, None)
+        ch.hard_scores, utils.strategies.committee(ch.three, ch.X_uncalled, None)
     )
     assert repr(ch.committee) == repr(utils.models.committee(seed=42))
+
+
+def test_each_disputed_label_halves_the_version_space(ch):
+    sizes = np.array([ch.still_fit(ch.asked[:n]).sum() for n in range(9)])
+    np.testing.assert_allclose(sizes[1:] / sizes[:-1], 0.5, atol=0.07)
+    assert 15 < sizes[-1] < 25 and ch.left_at_random > 4 * sizes[-1]
 
 
 def test_the_committee_helps_on_breast_cancer(ch):
@@ -45,21 +51,28 @@ def test_the_committee_helps_on_breast_cancer(ch):
     assert 0.012 < early < 0.03 and late < early
 
 
-def test_the_leak_scores_100_percent(ch):
-    accuracy = ch.leaky_run.history["accuracy"]
-    assert accuracy.iloc[-1] == 1 and accuracy.iloc[0] < 0.98
-    assert ch.in_pool.mean() > 0.9 and ch.were_bought.sum() > 30
+def test_the_leak_scores_100_percent_and_helps_random_sampling_less(ch):
+    assert ch.after == 1 and ch.before < 0.98
+    assert ch.before < ch.leaky_random.history["accuracy"].iloc[-1] < 1
+    assert np.isin(ch.test_rows, ch.pool_rows).mean() > 0.9
+    for run in (ch.leaky_run, ch.leaky_random):
+        assert np.isin(ch.test_rows, ch.on_offer[run.rows]).sum() > 24
 
 
-def test_three_votes_tie(ch):
+def test_three_votes_tie_among_the_uncalled(ch):
+    assert {len(bits) for bits in ch.rankings.values()} == {7500}
+    assert not np.isin(ch.uncalled, ch.at_random).any()
     values = [len(np.unique(bits.round(9))) for bits in ch.rankings.values()]
     assert values[0] == 2 and 8 < values[1] < 15 and values[2] > 1000
-    assert np.count_nonzero(ch.hard_scores) > 150
-    forest, boosting, svm = ch.bank_votes.sum(axis=0)
-    assert svm < 10 and min(forest, boosting) > 50
+    assert np.count_nonzero(ch.hard_scores) == pytest.approx(200, abs=30)
+
+
+def test_a_disputed_label_need_not_correct_a_member(ch):
+    before, after = ch.wrong_votes["before"], ch.wrong_votes["after"]
+    assert after["forest"] <= 1 and after["svm"] > before["svm"] / 3
+    assert (ch.stages["before"] == ch.stages["after"]).all(axis=1).any()
 
 
 def test_the_committee_on_the_bank(ch):
     ratio = ch.on_bank.loc["committee"] / ch.on_bank.loc["random"]
     assert ratio["positives"] > 3 and ratio["f1"] > 3 and 1 < ratio["average_precision"] < 1.5
-    assert ch.by_votes < ch.on_bank.loc["committee", "average_precision"] - 0.05

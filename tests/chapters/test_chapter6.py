@@ -1,5 +1,7 @@
 import pytest
 
+import utils
+
 MISTAKES = {
     "6.1": [(" / np.sqrt(len(new))", "", "single gains"), (", ddof=1", "", "n - 1")],
     "6.2": [
@@ -38,6 +40,7 @@ def test_the_semi_supervised_methods_get_the_random_rows(ch):
     found = ch.at_500.pivot(index="seed", columns="method", values="positives")
     assert found["self-training"].equals(found["random"])
     assert found["label spreading"].equals(found["random"])
+    assert found["7 neighbors"].equals(found["random"])
     assert len(found) >= 10
 
 
@@ -50,7 +53,14 @@ def test_the_f1_lead_is_real_and_mostly_the_threshold(ch, mean):
     low = ch.gains["average_precision"]["low"]
     assert low["committee"] > 0 and abs(low["uncertainty"]) < 0.01
     assert mean.loc["random", "f1_equal_calls"] > mean["f1"].max()
-    assert -0.04 < ch.gains["roc_auc"].loc["uncertainty", "mean"] < 0
+
+
+def test_uncertainty_sampling_improves_the_top_of_the_list_and_worsens_the_rest(ch):
+    assert ch.gains["roc_auc"].loc["uncertainty", "mean"] == pytest.approx(-0.02, abs=0.01)
+    gain = ch.depths - ch.depths.loc["random"]
+    assert gain.loc[["uncertainty", "committee"], "top 5%"].min() > 0.02
+    assert (gain.loc["uncertainty", "top 30%":] < -0.01).all()
+    assert (gain.loc["committee", "top 30%":] > gain.loc["uncertainty", "top 30%":]).all()
 
 
 def test_semi_supervised_learning_does_not_help(ch):
@@ -60,19 +70,34 @@ def test_semi_supervised_learning_does_not_help(ch):
         assert abs(ch.gains[metric].loc["self-training", "mean"]) < 0.02
 
 
+def test_label_spreadings_loss_comes_from_its_model(ch):
+    over_twin = utils.paired_gain(ch.results, "average_precision", baseline="7 neighbors")
+    assert abs(over_twin.loc["label spreading", "mean"]) < 0.015
+    assert over_twin.loc["random", "low"] > 0.07
+
+
+def test_cross_validation_tunes_on_random_rows_and_misleads_on_chosen_ones(ch):
+    means = ch.tuning.groupby(["rows", "forest"]).mean()
+    ratio = means["estimate"] / means["true"]
+    assert ratio["random"].between(0.85, 1.1).all() and ratio["uncertainty"].between(1.6, 2).all()
+    assert (ch.smoother_wins["true"] >= 8).all()
+    on_random, on_chosen = ch.smoother_wins["estimate"]
+    assert on_random >= 7 >= on_chosen >= 3
+    assert abs(means.loc["uncertainty", "estimate"].diff().iloc[-1]) < 0.012
+
+
 def test_the_smoother_forest(ch):
-    random = ch.by_setting["random"].mean()
-    assert random["Smoother forest"] > random["Case study"] > random["Known before"]
-    assert random["Smoother forest"] > random["Both changes"] > random["Known before"]
-    loop = ch.by_setting["uncertainty"].mean()
-    assert (
-        loop["Known before"] < loop["Case study"] and loop["Both changes"] < loop["Smoother forest"]
-    )
-    for setting in ("Smoother forest", "Both changes"):
-        assert ch.gain_by_setting.loc[setting, "low"] < 0 < ch.gain_by_setting.loc[setting, "high"]
-    assert ch.gain_by_setting["mean"].idxmax() == "Known before"
-    _, doubled, smoother = ch.upgrades.values()
-    assert smoother == pytest.approx(doubled, abs=0.015)
+    first, smoother = ch.by_forest.xs("random", axis=1, level="method").mean()
+    assert 0.6 < (smoother - first) / (ch.second_budget - first) < 1.2
+    uncertainty, committee = (row for _, row in ch.smoother_gains.iterrows())
+    assert uncertainty["low"] < 0 < uncertainty["mean"] < 0.02
+    assert committee["mean"] > ch.gains["average_precision"].loc["committee", "mean"] / 2
+
+
+def test_without_the_columns_about_the_call(ch):
+    with_them = ch.smoother.groupby("method")["average_precision"].mean()
+    assert (ch.strict_scores["average_precision"] - with_them < 0).all()
+    assert ch.strict_gains["mean"].between(0, 0.025).all()
 
 
 def test_subscribers_reached(mean):
@@ -81,15 +106,13 @@ def test_subscribers_reached(mean):
 
 
 def test_the_savings(ch):
-    dollars = ch.savings.map(lambda text: float(text.replace("not reached", "USD -inf")[4:]))
-    best, low = dollars["saving"]["uncertainty"], dollars["low"]["uncertainty"]
-    assert best["f1"] > 200 and 100 < best["average_precision"] < best["f1"]
-    assert low["average_precision"] < best["average_precision"] / 2
-    assert ch.savings.loc[("uncertainty", "roc_auc"), "saving"] == "not reached"
-    assert dollars.loc[("committee", "average_precision"), "low"] > 0
-    assert dollars.loc[("committee", "f1_equal_calls"), "saving"] > 0
-    smoother = ch.savings.loc["uncertainty, smoother forest"]
-    assert smoother.loc["average_precision", "low"] == "not reached"
+    by_f1, by_precision, by_auc = (
+        500 - ch.needed("uncertainty", metric) for metric in ("f1", "average_precision", "roc_auc")
+    )
+    assert by_f1["estimate"] > by_precision["estimate"] > 200
+    assert by_precision["high"] < 100  # the most labels needed, and so the smallest saving
+    assert by_auc["estimate"] < 0 and ch.saving("uncertainty", "roc_auc").startswith("none")
+    assert ch.needed("committee", "average_precision")["high"] < 500
 
 
 def test_one_seed_can_show_a_win_or_a_loss(ch):

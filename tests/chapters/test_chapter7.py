@@ -35,8 +35,8 @@ def test_the_lottery_from_scratch_agrees_with_utils(ch):
 
 
 def test_top_k_wastes_labels_on_the_toy(ch):
-    top_k, diverse, stochastic = ch.clumps_asked.values()
-    assert top_k == 1 and min(diverse, stochastic) > 6
+    top_k, stochastic = ch.clumps_asked.values()
+    assert top_k == 1 and stochastic > 6
 
 
 def test_the_lottery_is_worth_a_second_budget(ch):
@@ -44,41 +44,46 @@ def test_the_lottery_is_worth_a_second_budget(ch):
     assert precision.loc["stochastic", "low"] > 0 and auc.loc["stochastic", "mean"] > 0
     mean = precision["mean"]
     assert mean["stochastic"] == pytest.approx(mean["random, USD 1,000"], abs=0.01)
-    assert max(mean["uncertainty"], mean["greedy"]) < mean["diverse"] < mean["stochastic"]
+    assert max(mean["uncertainty"], mean["greedy"]) < mean["committee"] < mean["stochastic"]
+    assert precision.loc["committee", "low"] > 0
     assert auc.loc[["uncertainty", "greedy"], "mean"].max() < -0.005
 
 
-def test_why_it_wins(ch):
-    mates, coverage, _ = (column for _, column in ch.diagnosis.items())
-    assert mates["uncertainty"] > 0.99 * mates["random"] and mates.idxmax() == "diverse"
-    assert coverage[["uncertainty", "greedy", "diverse"]].min() > 1.15 * coverage["random"]
-    assert coverage["stochastic"] < 1.06 * coverage["random"]
-    narrow, wide, anyone, lottery = ch.over_top_k["mean"]
-    assert 0.7 < wide / lottery < 1.4 and max(narrow, anyone) < 0.75 * wide
+def test_both_large_gaps_in_profit_are_the_threshold(ch):
+    random, top_k = ch.later.loc["random"], ch.later.loc["uncertainty"]
+    assert top_k["above 0.5"] > 2 * random["above 0.5"]
+    assert random["above 1/V"] > 2 * top_k["above 1/V"]
+    assert top_k["top 12%"] == pytest.approx(random["top 12%"], rel=0.12)
+    for name in ("uncertainty", "committee"):
+        assert ch.equal_calls.loc[name, "low"] < 0 < ch.equal_calls.loc[name, "high"]
+    assert ch.equal_calls.loc["stochastic", "low"] > 0
+    assert ch.equal_calls.loc["stochastic", "mean"] == pytest.approx(2000, abs=500)
 
 
-def test_the_winners_call_the_upper_middle_of_the_list(ch):
-    share = ((ch.places > 3) & (ch.places < 40)).mean()
-    assert share[["wide shortlist", "stochastic"]].min() > 0.5
-    assert share.drop(["wide shortlist", "stochastic"]).max() < 0.5
-    assert ch.places["uncertainty"].median() < 3 and ch.places["random"].median() > 40
+def test_recalibration_repairs_the_models_that_need_it(ch):
+    y, p = (np.concatenate([each["uncertainty"][key] for each in ch.campaigns]) for key in "yp")
+    assert y[abs(p - 0.2) < 0.02].mean() == pytest.approx(0.11, abs=0.025)
+    assert (
+        ch.later.loc["uncertainty", "recalibrated"] > 2 * ch.later.loc["uncertainty", "above 1/V"]
+    )
+    gain = ch.later["recalibrated"] - ch.later["above 1/V"]
+    assert gain[["committee", "greedy"]].min() > 3000
+    assert gain[["random", "stochastic"]].abs().max() < 1000
 
 
 def test_the_two_goals(ch):
-    found = ch.found.mean()
-    assert found.idxmax() == "greedy"
-    assert ch.totals.idxmax().iloc[[0, -1]].tolist() == ["greedy", "stochastic"]
-    assert ch.totals.loc["random"].iloc[0] < 0
-    assert ch.totals.iloc[:, -1].nlargest(2).index.tolist() == ["stochastic", "random"]
+    assert ch.found.mean().idxmax() == "greedy"
+    now, soon, long_run = (column for _, column in ch.totals.items())
+    assert now.idxmax() == "greedy" and now["random"] < 0 and long_run.idxmax() == "stochastic"
+    in_front = soon.nlargest(3)
+    assert set(in_front.index) == {"committee", "uncertainty", "greedy"}
+    assert in_front.max() < 1.1 * in_front.min()
 
 
-def test_the_profit_curve(ch):
-    best = ch.by_cost.loc["stochastic"]
-    assert best.iloc[-1] > 3 * ch.by_half[-1] and ch.everyone[-1] > 0.85 * best.iloc[-1]
-    assert (ch.by_cost.loc["uncertainty", [6, 8]] < 0.75 * ch.by_cost.loc["random", [6, 8]]).all()
-    excess = ch.mean_probability - ch.campaigns[0]["random"]["y"].mean()
-    assert excess[["uncertainty", "diverse", "greedy"]].min() > 0.025
-    assert abs(excess["stochastic"]) < 0.015
+def test_why_the_lottery_wins(ch):
+    assert ch.gaps["uncertainty"] > 0.99 * ch.gaps["random"]
+    narrow, wide, lottery = ch.over_top_k["mean"]
+    assert 0.7 < wide / lottery < 1.4 and narrow < 0.75 * wide
 
 
 def test_the_stopping_rule(ch):

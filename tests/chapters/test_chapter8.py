@@ -1,7 +1,9 @@
 import re
 
+import numpy as np
 import pytest
 
+import utils
 from tools.notebooks import tagged
 
 MISTAKES = {
@@ -35,31 +37,60 @@ def after_solution(ch, index):
     return variables
 
 
-def test_active_learning_is_the_safe_bet(ch):
-    for name, gain in ch.gains.items():
-        margin, stochastic = gain.loc[["margin", "recommended"], "mean"]
-        assert 0 < margin < 0.06 and 0 < stochastic < 0.06
-        assert name == "bank" or margin > stochastic - 0.005
-    assert ch.gains["bank"].loc["margin", "low"] < 0
+def test_label_complexity(ch):
+    assert np.diff(ch.needs["No noise", "uncertainty"]).tolist() == [1] * 4
+    random = np.array(ch.needs["No noise", "random"])
+    np.testing.assert_allclose(random[1:] / random[:-1], 2, rtol=0.2)
+    for level in ("Some noise", "Much noise"):
+        for name in ("random", "uncertainty"):
+            needs = np.array(ch.needs[level, name], dtype=float)
+            assert 3 < np.nanmedian(needs[1:] / needs[:-1]) < 5.5
+    none, some, much = (ch.needs[n, "random"][2] / ch.needs[n, "uncertainty"][2] for n in ch.blurs)
+    assert none > some > much == pytest.approx(2, abs=0.4)
 
 
-def test_semi_supervised_learning_is_the_risky_bet(ch):
-    both = ["label spreading", "margin + spreading"]
-    for name in ("bank", "spambase"):
-        assert ch.gains[name].loc[both, "high"].max() < -0.1
-    cancer = ch.scores["breast_cancer"].mean()
-    assert 0.9 < cancer["nearest neighbor"] < cancer["label spreading"] < cancer["random"]
-    digits = ch.gains["digits"]["mean"]
-    assert digits["margin + spreading"] > digits["label spreading"] > digits["margin"]
-    assert digits["label spreading"] > digits["nearest neighbor"] + 0.04
+def test_noise_explains_the_banks_flat_curve(ch):
+    clean, noisy, real = (row for _, row in ch.worlds.iterrows())
+    assert clean["500 chosen"] == pytest.approx(clean["8,000 random"], abs=0.005)
+    assert noisy["500 random"] < noisy["500 chosen"] < noisy["2,000 random"]
+    assert noisy["8,000 random"] == pytest.approx(0.4, abs=0.03)
+    np.testing.assert_allclose(real, noisy, atol=0.025)
+
+
+def test_choosing_gains_a_little_everywhere(ch):
+    for gain in ch.gains.values():
+        active = gain.loc[["margin", "committee", "recommended"], "mean"]
+        assert active.between(0, 0.06).all() and active["margin"] > active.max() - 0.005
+    for name in ("spambase", "digits"):
+        errors = 1 - ch.scores[name].mean()
+        assert 0.2 < 1 - errors["margin"] / errors["random"] < 0.35
+    assert ch.gains["breast_cancer"].loc["margin", "low"] < 0
+
+
+def test_label_spreading_beside_its_twins(ch):
+    loss = {name: -gain["mean"] for name, gain in ch.gains.items()}
+    assert loss["bank"]["7 neighbors"] >= loss["bank"]["label spreading"] > 0.1
+    assert 0.4 < loss["spambase"]["7 neighbors"] / loss["spambase"]["label spreading"] < 0.65
+    for name in ch.plans:
+        twins = ch.scores[name][["7 neighbors", "1 neighbor"]]
+        lead = utils.mean_interval(twins.rsub(ch.scores[name, "label spreading"], axis=0))
+        assert (lead["low"].min() > 0.03) == (name == "digits")
+
+
+def test_whom_the_bank_calls_and_misses(ch):
+    assert ch.groups.loc["random", "called"].between(4.5, 8).all()
+    for way in ch.ways:
+        old, manual = ch.groups.loc[way, "age over 60"], ch.groups.loc[way, "blue-collar"]
+        assert manual["missed"] > 2 * old["missed"]
+        assert way == "random" or old["called"] > 4 * manual["called"]
 
 
 def test_drift(ch):
     shuffled, future = ch.drift.loc["shuffled"], ch.drift.loc["past to future"]
-    assert (shuffled["predicted share"] - shuffled["true share"]).abs().max() < 0.03
+    assert "committee" in future.index
+    assert (shuffled["predicted share"] - shuffled["true share"]).abs().max() < 0.035
     assert (future["predicted share"] < future["true share"] / 2).all()
-    assert (shuffled["ROC AUC"] - future["ROC AUC"]).min() > 0.08
-    assert abs(future["ROC AUC"].diff().iloc[-1]) < 0.02
+    assert (shuffled["ROC AUC"] - future["ROC AUC"]).min() > 0.04
 
 
 def test_the_audit_sample(ch):

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from campaign.notebook_user import mock_of_colab, run_with_settings
 
+from benchmarks.study import stopping
 from labeling_campaign import read_table, write_table
 
 # For each exercise: a piece of the solution, what a student may write instead, and the advice due.
@@ -64,10 +65,21 @@ def test_the_truth_is_at_the_low_end(ch):
     assert ch.true_scores[0] > 2 * ch.outcome.mean()
 
 
-def test_the_call_list_steadies_short_of_the_bar(ch):
-    assert 0.5 < ch.kept.iloc[0] < 0.6
-    assert ch.kept.iloc[2:].mean() == pytest.approx(0.8, abs=0.04)
-    assert ch.kept.rolling(2).min().max() < 0.9
+def test_the_rule_fires_before_the_budget_ends_and_gives_up_little(ch):
+    assert ch.progress.loc[ch.stop_round, "USD spent"] < ch.BUDGET
+    assert ch.progress["audit"].loc[: ch.stop_round].sum() == ch.AUDIT_SIZE
+    assert abs(ch.true_ap["at the end"] - ch.true_ap["at the stop"]) < 0.025
+    assert [8000 - 150 - len(ranking) for ranking in ch.rankings.values()][2:] == [
+        *range(150, 351, 50)
+    ]
+
+
+def test_the_rule_is_the_one_that_was_measured(ch):
+    *_, before, after = ch.rankings.values()
+    rows = after.index.sort_values()
+    measured = stopping.share_kept(before[rows].to_numpy(), after[rows].to_numpy())
+    assert ch.kept.iloc[-1] == pytest.approx(measured, abs=0.003)
+    assert ch.STOP_AT in stopping.BARS and ch.BATCH_SIZE == stopping.BATCH
 
 
 MY_SETTINGS = """

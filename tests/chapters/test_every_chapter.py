@@ -21,7 +21,7 @@ every_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: pat
 
 def test_these_tests_find_every_chapter_of_the_book():
     listed = re.findall(r"file: chapters/(\d+)-", (ROOT / "_toc.yml").read_text(encoding="utf-8"))
-    assert list(map(int, listed)) == NUMBERS != []
+    assert sorted(map(int, listed)) == NUMBERS != []
 
 
 def test_all_notebooks_start_with_the_same_folded_set_up_cell():

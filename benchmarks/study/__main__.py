@@ -1,9 +1,11 @@
-"""`make study`: chapter 6's audit, label efficiency, the stopping rule and the text recipe."""
+"""`make study`: the main experiments of chapters 6 to 10, on more seeds."""
 
-from benchmarks.study import audit, efficiency, stopping, text
+from benchmarks.study import audit, efficiency, profit, stopping, text, tuning
 
 if __name__ == "__main__":
     audit.main()
+    tuning.main()
     efficiency.main()
+    profit.main()
     stopping.main()
     text.main()

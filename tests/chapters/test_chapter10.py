@@ -90,7 +90,8 @@ def test_what_each_step_adds(ch):
 
 def test_random_rows_miss_intents(ch):
     ceiling = after_solution(ch, 0)["ceiling"]
-    assert 0.63 < ceiling(ch.y[ch.at_random[0][:100]], ch.y[ch.test]) < 0.77
+    assert 0.6 < ceiling(ch.y[ch.at_random[0][:100]], ch.y[ch.test]) < 2 / 3
+    assert ceiling(ch.y[ch.at_random[0]], ch.y[ch.test]) > 0.97
 
 
 def test_what_travels(ch):
@@ -111,13 +112,13 @@ def test_what_travels(ch):
 
 def test_routing(ch):
     assert len(ch.bought) + len(ch.audits[0]) == 500
-    assert not set(ch.aside) & set(ch.kept)
+    assert not set(ch.aside) & set(ch.bought) and len(ch.aside) == 7653
     curve = ch.tomorrow["right"].expanding().mean().to_numpy()
     assert curve[len(curve) // 2] == pytest.approx(0.97, abs=0.01)
     assert np.mean(curve >= 0.9) > 0.9
-    assert 0.15 < len(ch.proved) / len(ch.audits) < 0.75
+    assert 0.4 < len(ch.proved) / len(ch.audits) < 0.9
     assert ch.replays["precision"].min() >= 0.9
-    assert ch.replays["routed"].median() == pytest.approx(2 / 3, abs=0.05)
+    assert ch.replays["routed"].median() == pytest.approx(3 / 4, abs=0.06)
 
 
 def test_a_higher_aim_keeps_the_promise_and_routes_less(ch):

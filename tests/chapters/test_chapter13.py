@@ -109,6 +109,7 @@ def test_a_readers_own_file_in_a_mock_of_colab(tmp_path, monkeypatch):
             write_table(batch, path, overwrite=True)
         mock_of_colab(monkeypatch, tmp_path, machine, list(tmp_path.glob("mail*")))
         chapter = run_with_settings(13, MY_SETTINGS)
+        assert chapter.is_finished == (machine == "friday")
     assert chapter.campaign.spent == 44 and chapter.out == []
     assert (tmp_path / "mail-batch-02-west.html").exists() and len(chapter.labeled) == 80
     model = joblib.load(tmp_path / "mail-model.joblib")

@@ -89,8 +89,8 @@ def test_weighing_beats_the_majority_and_hardly_one_good_labeler(ch):
 def test_real_errors_are_not_independent(ch):
     assert ch.first.mean() == pytest.approx(0.08, abs=0.005)
     assert ch.first[ch.second].mean() > max(0.25, 3 * ch.first.mean())
-    real, independent = ch.trust["expected"] - ch.trust["real"]
-    assert real > independent + 0.005 and independent > 0.01
+    real, independent = (1 - ch.trust["real"]) / (1 - ch.trust["expected"])
+    assert 1.6 < real < 2 and independent == pytest.approx(1, abs=0.1)
 
 
 def test_the_jury_finds_its_best_members_and_is_fooled_by_three_prompts(ch):

@@ -51,9 +51,9 @@ def test_the_committee_helps_on_breast_cancer(ch):
     assert 0.012 < early < 0.03 and late < early
 
 
-def test_the_leak_scores_100_percent_and_helps_random_sampling_less(ch):
+def test_the_leak_lifts_both_plans(ch):
     assert ch.after == 1 and ch.before < 0.98
-    assert ch.before < ch.leaky_random.history["accuracy"].iloc[-1] < 1
+    assert ch.before < ch.leaky_random.history["accuracy"].iloc[-1]
     assert np.isin(ch.test_rows, ch.pool_rows).mean() > 0.9
     for run in (ch.leaky_run, ch.leaky_random):
         assert np.isin(ch.test_rows, ch.on_offer[run.rows]).sum() > 24

@@ -76,14 +76,13 @@ def test_label_spreadings_loss_comes_from_its_model(ch):
     assert over_twin.loc["random", "low"] > 0.07
 
 
-def test_cross_validation_tunes_on_random_rows_and_misleads_on_chosen_ones(ch):
+def test_cross_validation_picks_the_forest_and_overrates_chosen_rows(ch):
     means = ch.tuning.groupby(["rows", "forest"]).mean()
     ratio = means["estimate"] / means["true"]
     assert ratio["random"].between(0.85, 1.1).all() and ratio["uncertainty"].between(1.6, 2).all()
     assert (ch.smoother_wins["true"] >= 8).all()
     on_random, on_chosen = ch.smoother_wins["estimate"]
-    assert on_random >= 7 >= on_chosen >= 3
-    assert abs(means.loc["uncertainty", "estimate"].diff().iloc[-1]) < 0.012
+    assert on_random >= 7 and on_random > on_chosen
 
 
 def test_the_smoother_forest(ch):

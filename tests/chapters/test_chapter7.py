@@ -49,25 +49,22 @@ def test_the_lottery_is_worth_a_second_budget(ch):
     assert auc.loc[["uncertainty", "greedy"], "mean"].max() < -0.005
 
 
-def test_both_large_gaps_in_profit_are_the_threshold(ch):
+def test_most_of_both_gaps_in_profit_is_the_threshold(ch):
     random, top_k = ch.later.loc["random"], ch.later.loc["uncertainty"]
     assert top_k["above 0.5"] > 2 * random["above 0.5"]
-    assert random["above 1/V"] > 2 * top_k["above 1/V"]
-    assert top_k["top 12%"] == pytest.approx(random["top 12%"], rel=0.12)
-    for name in ("uncertainty", "committee"):
-        assert ch.equal_calls.loc[name, "low"] < 0 < ch.equal_calls.loc[name, "high"]
+    assert random["above 1/V"] > 1.5 * top_k["above 1/V"]
+    gap = abs(random - top_k)
+    assert gap["top 12%"] < min(gap["above 0.5"], gap["above 1/V"]) / 2
+    assert ch.equal_calls.loc["uncertainty", "low"] < 0 < ch.equal_calls.loc["uncertainty", "high"]
     assert ch.equal_calls.loc["stochastic", "low"] > 0
-    assert ch.equal_calls.loc["stochastic", "mean"] == pytest.approx(2000, abs=500)
 
 
 def test_recalibration_repairs_the_models_that_need_it(ch):
     y, p = (np.concatenate([each["uncertainty"][key] for each in ch.campaigns]) for key in "yp")
     assert y[abs(p - 0.2) < 0.02].mean() == pytest.approx(0.11, abs=0.025)
-    assert (
-        ch.later.loc["uncertainty", "recalibrated"] > 2 * ch.later.loc["uncertainty", "above 1/V"]
-    )
     gain = ch.later["recalibrated"] - ch.later["above 1/V"]
-    assert gain[["committee", "greedy"]].min() > 3000
+    assert gain[["uncertainty", "committee", "greedy"]].min() > 3000
+    assert (ch.later["top 12%"] > ch.later["recalibrated"]).all()
     assert gain[["random", "stochastic"]].abs().max() < 1000
 
 

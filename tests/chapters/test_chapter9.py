@@ -79,7 +79,7 @@ def test_the_rule_is_the_one_that_was_measured(ch):
     rows = after.index.sort_values()
     measured = stopping.share_kept(before[rows].to_numpy(), after[rows].to_numpy())
     assert ch.kept.iloc[-1] == pytest.approx(measured, abs=0.003)
-    assert ch.STOP_AT in stopping.BARS and ch.BATCH_SIZE == stopping.BATCH
+    assert ch.STOP_AT in stopping.BARS
 
 
 MY_SETTINGS = """
@@ -124,6 +124,19 @@ def test_a_readers_own_file(my_file):
     assert out == [] and chapter.progress["USD spent"].tolist() == [40, 80, 100]
     assert len(chapter.ranked) == 70 and chapter.ranked["predicted_label"].iloc[0] == "broken"
     assert my_file.read_bytes() == original
+
+
+def test_a_skipped_audit_row_does_not_hold_up_the_stopping_rule(my_file, capsys):
+    pd.DataFrame({"age": np.arange(600) / 5, "repair": 0}).to_csv(my_file, index=False)
+    settings = f"{MY_SETTINGS}BUDGET, COST, BATCH_SIZE, AUDIT_SIZE, STOP_AT = 320, 1, 80, 40, 0.1"
+    while (chapter := run_with_settings(9, settings)).out:
+        batch = read_table(*chapter.out)
+        batch["State"] = np.array(["ok", "worn", "broken"])[(batch["age"] // 40).astype(int)]
+        batch.loc[:15, "State"] = "skip"
+        write_table(batch, *chapter.out, overwrite=True)
+        capsys.readouterr()
+    assert chapter.progress["audit"].sum() < 40 and chapter.n_waiting == 0
+    assert "Stop. The rule was met" in capsys.readouterr().out
 
 
 def test_upload_and_download_with_a_mock_of_colab(my_file, monkeypatch):

@@ -106,8 +106,13 @@ def run_chapter(request, pytestconfig, tmp_path_factory):
         notebook.cells.pop()
         return notebook, _take(file)
 
+    started = set()
+
     @cache
     def run(number):
+        if number in started:  # a failure is not cached, and every test would wait for it again
+            pytest.fail(f"Chapter {number} failed in an earlier test.")
+        started.add(number)
         (path,) = [p for p in notebooks.CHAPTERS if p.name.startswith(f"{number:02}-")]
         saved = pytestconfig.stash[SAVED].get(path)
         if saved is None and any(item.path == path for item in request.session.items):

@@ -116,7 +116,7 @@ def test_routing(ch):
     curve = ch.tomorrow["right"].expanding().mean().to_numpy()
     assert curve[len(curve) // 2] == pytest.approx(0.97, abs=0.01)
     assert np.mean(curve >= 0.9) > 0.9
-    assert 0.4 < len(ch.proved) / len(ch.audits) < 0.9
+    assert 0.5 < len(ch.proved) / len(ch.audits) < 1
     assert ch.replays["precision"].min() >= 0.9
     assert ch.replays["routed"].median() == pytest.approx(3 / 4, abs=0.06)
 

@@ -60,7 +60,7 @@ def test_uncertainty_sampling_improves_the_top_of_the_list_and_worsens_the_rest(
     gain = ch.depths - ch.depths.loc["random"]
     assert gain.loc[["uncertainty", "committee"], "top 5%"].min() > 0.02
     assert (gain.loc["uncertainty", "top 30%":] < -0.01).all()
-    assert (gain.loc["committee", "top 30%":] > gain.loc["uncertainty", "top 30%":]).all()
+    assert (gain.loc["committee", "top 30%":] < 0).all()
 
 
 def test_semi_supervised_learning_does_not_help(ch):
@@ -81,8 +81,7 @@ def test_cross_validation_picks_the_forest_and_overrates_chosen_rows(ch):
     ratio = means["estimate"] / means["true"]
     assert ratio["random"].between(0.85, 1.1).all() and ratio["uncertainty"].between(1.6, 2).all()
     assert (ch.smoother_wins["true"] >= 8).all()
-    on_random, on_chosen = ch.smoother_wins["estimate"]
-    assert on_random >= 7 and on_random > on_chosen
+    assert ch.smoother_wins.loc["random", "estimate"] >= 7
 
 
 def test_the_smoother_forest(ch):

@@ -86,7 +86,7 @@ def definitions(source):
     """The statements that take no time: imports, functions and names for literal values."""
     for statement in ast.parse(re.sub(r"^[%!].*", "", source, flags=re.M)).body:
         match statement:
-            case ast.FunctionDef(args=ast.arguments(defaults=[*_, ast.Name()])):
+            case ast.FunctionDef(args=args) if ast.Name in map(type, args.defaults):
                 pass  # its default is data that is not loaded here
             case ast.Import() | ast.ImportFrom() | ast.FunctionDef():
                 yield statement

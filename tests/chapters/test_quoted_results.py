@@ -21,6 +21,8 @@ def table(name):
 def test_uncertainty_sampling_loses_auc_and_spreading_ranks_like_its_twin():
     loss, _, high = table("audit-gains")["uncertainty", "ROC AUC"]
     assert loss == pytest.approx(-0.02, abs=0.005) and high < 0
+    _, low, high = table("audit-gains")["committee", "ROC AUC"]
+    assert low < 0 < high
     means = table("audit-means")
     twin = means["7 neighbors", "Average precision"]
     assert means["label spreading", "Average precision"] == pytest.approx(twin, abs=0.01)

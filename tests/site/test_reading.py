@@ -119,8 +119,10 @@ def test_a_tap_enlarges_a_figure(visit):
 
 
 def test_a_wide_table_keeps_its_row_names(visit):
-    page = visit("chapters/06-is-the-win-real.html", phone=True)
-    for name in ("label spreading", "uncertainty, smoother forest"):
+    # The second table has two levels of row names, and is too wide only for a small phone.
+    tables = {"06-is-the-win-real": "label spreading", "08-when-it-works": "past to future"}
+    for chapter, name in tables.items():
+        page = visit(f"chapters/{chapter}.html", viewport={"width": 320, "height": 640})
         box = page.locator(f".output:has(tbody th:text-is('{name}'))")
         expect(box).to_have_attribute("tabindex", "0")
         box.scroll_into_view_if_needed()

@@ -119,6 +119,14 @@ exam: $(ENV)
 	$(BIN)/python -m teaching.exam --seed $(SEED) $(if $(OUTPUT),--output "$(OUTPUT)") \
 		$(if $(CHAPTERS),--chapters $(CHAPTERS)) $(if $(QUESTIONS),--questions $(QUESTIONS))
 
+.PHONY: lab
+lab: $(ENV)
+	$(BIN)/python -m teaching.lab $(if $(SEED),--seed $(SEED)) $(if $(OUTPUT),--output "$(OUTPUT)")
+
+.PHONY: schematics
+schematics: $(ENV)
+	$(BIN)/python -m schematics $(ONLY)
+
 repository: $(ENV)
 	$(BIN)/python -m tools.repository "$(REPO)"
 

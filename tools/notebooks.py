@@ -31,12 +31,13 @@ def tagged(notebook: NotebookNode, tag: str) -> list[NotebookNode]:
 
 
 class Exercise(NamedTuple):
-    """Its number, such as "4.1", and the code of its three cells."""
+    """Its number, such as "4.1", the code of its three cells, and the starter's tags."""
 
     name: str
     starter: str
     check: str
     solution: str
+    tags: tuple[str, ...]
 
 
 def exercises(notebook: NotebookNode) -> Iterator[Exercise]:
@@ -44,7 +45,7 @@ def exercises(notebook: NotebookNode) -> Iterator[Exercise]:
     for starter, check, solution in zip(*parts, strict=True):
         (name,) = re.findall(r'check\("(.*?)"', check.source)
         (code,) = re.findall(r"```python\n(.*?)```", solution.source, flags=re.S)
-        yield Exercise(name, starter.source, check.source, code)
+        yield Exercise(name, starter.source, check.source, code, tuple(starter.metadata.tags))
 
 
 def figures(notebook: NotebookNode) -> Iterator[tuple[str, str, bytes]]:

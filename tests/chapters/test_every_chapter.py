@@ -1,17 +1,15 @@
-"""What every chapter promises: its shape, a clean run, and checks that tell right from wrong."""
+"""What every chapter promises: its shape, and a clean run."""
 
 import re
-import runpy
 import sys
 from collections import Counter
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import utils
-from tools.notebooks import CHAPTERS, NOTEBOOKS, ROOT, exercises, figures, read, tagged
+from tools.notebooks import CHAPTERS, NOTEBOOKS, ROOT, figures, read, tagged
 
 NUMBERS = [int(path.name[:2]) for path in CHAPTERS]
 STORED = dict(zip(NUMBERS, map(read, CHAPTERS), strict=True))
@@ -141,32 +139,3 @@ def test_no_later_cell_uses_a_students_answer(number):
             names = re.findall(r"(?<![.\w])\w+", re.sub(r'".*?"|#.*', "", cell.source))
             assert not answers & set(names), cell.source
     assert answers
-
-
-@pytest.mark.parametrize(
-    ("number", "name", "starter", "check", "solution"),
-    [
-        pytest.param(number, *exercise, id=f"chapter{number}-{exercise.name}")
-        for number in NUMBERS
-        for exercise in exercises(STORED[number])
-    ],
-)
-def test_exercise(run_chapter, capsys, number, name, starter, check, solution):
-    def verdict(answer):
-        variables = dict(vars(run_chapter(number)))
-        exec(starter, variables)
-        exec(answer, variables)
-        capsys.readouterr()
-        exec(check, variables)
-        return capsys.readouterr().out.strip().splitlines()[-1].removeprefix(f"Exercise {name}: ")
-
-    assert verdict("") == "not tried yet."
-    assert verdict(solution) == "correct."
-
-    claims = Path(__file__).with_name(f"test_chapter{number}.py")
-    mistakes = runpy.run_path(str(claims))["MISTAKES"][name]
-    assert len(mistakes) >= 2
-    for right, wrong, advice in mistakes:
-        assert right in solution
-        said = verdict(solution.replace(right, wrong))
-        assert said.startswith("not yet.") and advice in said

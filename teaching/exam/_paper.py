@@ -6,16 +6,20 @@ import numpy as np
 from markdown_it import MarkdownIt
 
 from teaching.exam import _judging, _labelers, _spending, _trust
-from teaching.exam._question import TOLERANCE, Question, accepted, ask, shown
+from teaching.exam._answer import TOLERANCE
+from teaching.exam._question import Question, ask
 
 KINDS = _spending.KINDS | _judging.KINDS | _labelers.KINDS | _trust.KINDS
 RULES = (
-    "You may use a calculator. Show your work, and round only your final answers. If an answer is "
-    "not a whole number, give three decimals and round halves up. All questions count the same."
+    "You may use a calculator. Show your work. If an answer is not a whole number, give three "
+    "decimals and round halves up. If you round along the way, keep at least three decimals and "
+    "at least three significant digits, as in 0.417 and 0.00417. All questions count the same."
 )
 MARKING = (
     f"Answers are rounded to three decimals, with halves rounded up. The tolerance is {TOLERANCE}, "
-    f"or {TOLERANCE:.1%} of an answer above 1. Whole numbers, letters and words must match exactly."
+    f"or {TOLERANCE:.1%} of an answer above 1, and wider where rounding along the way needs it. "
+    "An answer without a range must match exactly. A yes or no can be right by luck, so count it "
+    "only if it follows from the student's numbers."
 )
 PAGE = """<!doctype html>
 <html lang="en">
@@ -57,8 +61,7 @@ def key(questions: list[tuple[int, Question]], command: str) -> list[str]:
     sections = [f"# The Labeling Budget: key\n\nWritten by `{command}`.\n\n{MARKING}"]
     for number, (chapter, question) in enumerate(questions, start=1):
         answers = "\n".join(
-            f"- {name}: **{shown(value)}**{accepted(value)}"
-            for name, value in question.answers.items()
+            f"- {name}: {answer.for_the_key()}" for name, answer in question.answers.items()
         )
         heading = f"## Question {number} (chapter {chapter})"
         sections.append(f"{heading}\n\n{question.text}\n\n{answers}\n\n{question.working}")

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-TOLERANCE = 0.002
+from teaching.exam._answer import RELATIVE_STEP, STEP, Answer, shown
 
 
 @dataclass(frozen=True)
@@ -19,15 +18,14 @@ class Question:
     """
 
     text: str
-    answers: dict[str, Any]
+    answers: dict[str, Answer]
     working: str
     empty: bool = False
 
     @property
     def worth_asking(self) -> bool:
-        """Not empty, and with no answer so small that writing 0 would earn the mark."""
-        numbers = [value for value in self.answers.values() if not isinstance(value, str)]
-        return not self.empty and all(abs(float(shown(value))) > TOLERANCE for value in numbers)
+        """Not empty, and with numbers that tell each right answer from the usual mistakes."""
+        return not self.empty and all(answer.is_telling for answer in self.answers.values())
 
 
 Kind = Callable[[Generator], Question]
@@ -47,22 +45,21 @@ def hundredths(rng: Generator, low: int, high: int, size: int | None = None) -> 
     return rng.choice(np.arange(low, high + 1), size, replace=False) / 100
 
 
-def shown(value: Any, decimals: int = 3) -> str:
-    """Text as it is, and a number rounded as a student would: halves go up, away from zero."""
-    if isinstance(value, str):
-        return value
-    exact = Decimal(f"{value:.11f}")  # floating point can land just below a half
-    rounded = exact.quantize(Decimal(10) ** -decimals, ROUND_HALF_UP)
-    return f"{rounded.normalize() + 0:f}"  # adding 0 turns -0 into 0
+def f1(hits: Any, calls: Any, subscribers: Any, also: dict[str, float] | None = None) -> Answer:
+    """An F1 score, with its usual mistakes and ``also`` those of one question."""
+    precision, recall, score = hits / calls, hits / subscribers, 2 * hits / (calls + subscribers)
+    mistakes = {
+        "the precision": precision,
+        "the recall": recall,
+        "their plain mean": (precision + recall) / 2,
+        "no factor of 2": score / 2,
+    }
+    return Answer(score, mistakes | (also or {}), drift=2 * STEP + RELATIVE_STEP * score)
 
 
-def accepted(value: Any) -> str:
-    """The range of answers that the key accepts, or nothing if the answer must match."""
-    if isinstance(value, str) or "." not in shown(value, 9):
-        return ""
-    center = float(shown(value))
-    reach = float(shown(TOLERANCE * max(1, abs(center))))
-    return f" (accept {shown(center - reach)} to {shown(center + reach)})"
+def column(results: dict[str, Any], part: int) -> dict[str, Any]:
+    """One part's mistakes, from wrong methods that each give a result for every part."""
+    return {name: result[part] for name, result in results.items()}
 
 
 def listed(values: Iterable[Any], between: str = ", ") -> str:

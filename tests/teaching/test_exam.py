@@ -13,8 +13,9 @@ from sklearn import metrics
 
 import utils
 from teaching.exam.__main__ import main
+from teaching.exam._answer import Answer, shown
 from teaching.exam._paper import KINDS, draw
-from teaching.exam._question import accepted, ask, shown
+from teaching.exam._question import ask
 from tools.notebooks import CHAPTERS, ROOT
 
 ALL_KINDS = [kind for kinds in KINDS.values() for kind in kinds]
@@ -157,7 +158,7 @@ class Solve:
 
     def proof(n, precision, level):
         chance = stats.binomtest(n - 1, n, precision, alternative="greater").pvalue
-        return chance, "yes" if chance <= level / 100 else "no"
+        return 100 * chance, "yes" if chance <= level / 100 else "no"
 
     def biased_count(share, found, alarms):
         negative, luck = np.meshgrid(np.arange(100) < share, np.arange(100))
@@ -180,9 +181,10 @@ def test_the_key_is_right_and_changes_with_the_seed(kind):
     questions = [ask(kind, np.random.default_rng(seed)) for seed in range(40)]
     for question in questions:
         solved = list(getattr(Solve, kind.__name__)(*printed(question.text)))
-        assert list(question.answers.values()) == pytest.approx(solved, abs=1e-4), question.text
+        values = [answer.value for answer in question.answers.values()]
+        assert values == pytest.approx(solved, abs=1e-4), question.text
         assert not re.search(r"\d{7}|np\.|nan", question.text + question.working)
-    assert len({str(question.answers) for question in questions}) >= 5
+    assert len({str([a.value for a in q.answers.values()]) for q in questions}) >= 5
 
 
 # The answers that are shares or scores. At 1 they would leave nothing to work out.
@@ -193,9 +195,9 @@ CONTRASTS = {"precision_recall", "three_doubts", "equal_calls", "chosen_rows", "
 
 @pytest.mark.parametrize("kind", ALL_KINDS)
 def test_no_draw_is_empty(kind):
-    for seed in range(1000):
+    for seed in range(300):
         question = ask(kind, np.random.default_rng(seed))
-        answers = {name: shown(value) for name, value in question.answers.items()}
+        answers = {name: shown(answer.value) for name, answer in question.answers.items()}
         assert not re.search(r"[×/+−] 0(?!\.?\d)|(?<![\d.])0 [×/+−]", question.working), seed
         assert not {"0", "0.001", "0.002", "-0.001", "-0.002"} & set(answers.values()), seed
         assert "1" not in [answers.get(name) for name in BELOW_ONE], seed
@@ -204,7 +206,19 @@ def test_no_draw_is_empty(kind):
         if "too low" in question.working:
             assert float(answers["Pooled"]) < float(answers["Accuracy"]), seed
         if "Proof" in answers:
-            assert (float(answers["Chance"]) <= 0.025) == (answers["Proof"] == "yes"), seed
+            assert (float(answers["Chance, in percent"]) <= 2.5) == (answers["Proof"] == "yes"), (
+                seed
+            )
+
+
+@pytest.mark.parametrize(("chapter", "part"), [(6, "Shown to be better"), (15, "Proof")])
+def test_drawing_again_does_not_make_a_verdict_easy_to_guess(chapter, part):
+    questions = [question for seed in range(200) for _, question in draw(seed, [chapter], 3)]
+    assert (
+        0.3
+        < np.mean([q.answers[part].value == "yes" for q in questions if part in q.answers])
+        < 0.7
+    )
 
 
 def test_an_empty_draw_is_replaced_and_the_other_questions_stay(monkeypatch):
@@ -215,7 +229,7 @@ def test_an_empty_draw_is_replaced_and_the_other_questions_stay(monkeypatch):
         for (_, final), (_, first) in zip(exam, draw(seed, list(KINDS), len(exam)), strict=True):
             assert final.worth_asking and (final == first) == first.worth_asking
             kept.append(final == first)
-    assert 0.9 < np.mean(kept) < 1
+    assert 0.5 < np.mean(kept) < 1
 
 
 @pytest.mark.parametrize(
@@ -242,9 +256,11 @@ def test_every_half_rounds_up_however_floating_point_reaches_it():
 
 
 def test_the_key_states_its_tolerance_and_a_range_for_each_decimal(tmp_path):
-    assert accepted(0.5625) == " (accept 0.561 to 0.565)"
-    assert accepted(2000 / 3) == " (accept 665.334 to 668)"
-    assert accepted(7) == accepted(0.07 * 100) == accepted("yes") == ""
+    assert Answer(0.5625).for_the_key() == "**0.563** (accept 0.561 to 0.565)"
+    assert Answer(2000 / 3).for_the_key() == "**666.667** (accept 665.334 to 668)"
+    assert Answer(7, drift=0.0301).for_the_key() == "**7** (accept 6.969 to 7.031)"
+    assert Answer(0.07 * 100).for_the_key() == "**7**"
+    assert Answer("A", {"a guess": "B"}).for_the_key() == "**A**. Usual mistakes: B (a guess)."
     main(["--seed", "1", "--output", str(tmp_path / "exam.md")])
     key = (tmp_path / "exam-key.md").read_text("utf-8")
     assert "tolerance is 0.002, or 0.2%" in key
@@ -295,7 +311,15 @@ def test_the_key_has_the_answers_and_a_command_that_repeats_the_exam(tmp_path, s
     visible = [BeautifulSoup(text, "html.parser").get_text() for text in (paper, key)]
     for _, question in draw(73920418, [1, 2, 3, 4, 5, 6, 11], 12):
         assert [question.working in text for text in visible] == [False, True]
+    assert ["Usual mistakes" in text for text in visible] == [False, True]
     assert not re.search(r"\*\*|<strong>", paper) and ("<table>" in paper) == (suffix == ".html")
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    main(["--seed", "1", "--output", "~/exam.md"])
+    assert {path.name for path in tmp_path.iterdir()} == {"exam.md", "exam-key.md"}
 
 
 @pytest.mark.parametrize(

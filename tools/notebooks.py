@@ -4,6 +4,7 @@ python -m tools.notebooks [chapters/04-uncertainty.ipynb ...]
 """
 
 import base64
+import html
 import os
 import re
 import sys
@@ -49,8 +50,10 @@ def exercises(notebook: NotebookNode) -> Iterator[Exercise]:
 
 
 def figures(notebook: NotebookNode) -> Iterator[tuple[str, str, bytes]]:
-    """The name, the alt text and the PNG of each figure."""
+    """The name, the alt text and the PNG of each figure, and of each schematic."""
     for cell in notebook.cells:
+        if drawn := re.search(r'alt="(.*?)".*"data:image/png;base64,(.*?)"', cell.source):
+            yield cell.metadata.figure, html.unescape(drawn[1]), base64.b64decode(drawn[2])
         for output in cell.get("outputs", []):
             if png := output.get("data", {}).get("image/png"):
                 yield cell.metadata.figure, cell.metadata.mystnb.image.alt, base64.b64decode(png)

@@ -2,17 +2,21 @@
 
 import argparse
 import math
+import os
 import re
 import signal
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from joblib import Parallel, delayed
+from joblib import delayed
 
-from teaching.grade import _scoring, _submissions
+from teaching.grade import _scoring, _submissions, _workers
 from teaching.grade._gradebook import Gradebook
 from utils.checks._grading.progress import say, with_progress
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # make quotes the path, so no shell has expanded its ~
 
 
 def _seeds(text: str) -> range:
@@ -28,7 +32,7 @@ def _seeds(text: str) -> range:
 def _arguments(argv: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m teaching.grade", description=__doc__)
     option = parser.add_argument
-    option("folder", type=Path, help="holds one .py file, .ipynb file or subfolder per student")
+    option("folder", type=_path, help="holds one .py file, .ipynb file or subfolder per student")
     option("--seeds", type=_seeds, nargs="+", required=True, help="such as 7001-7020, or 3 14 15")
     option(
         "--assignment",
@@ -39,7 +43,7 @@ def _arguments(argv: list[str] | None) -> argparse.Namespace:
     )
     option(
         "--output",
-        type=Path,
+        type=_path,
         default=Path("grades.csv"),
         help="the new file to write (default: %(default)s)",
     )
@@ -75,23 +79,20 @@ def _grade(args: argparse.Namespace, book: Gradebook) -> None:
     seeds = with_progress(args.seeds, "preparing the data")
     problems = {seed: assignment.problem_for(seed) for seed in seeds}
 
-    def parallel(jobs: Iterable) -> Iterator[_scoring.Entry]:
-        # A Parallel that is used twice races with the cleanup of its own temporary files.
-        return Parallel(args.jobs, return_as="generator_unordered", batch_size=1)(jobs)
-
     def outcome(entry: _scoring.Entry) -> str:
         score = entry.reason or f"{entry.results[assignment.score].mean():.4f}"
         return f"{entry.name}: {score}"
 
     score = delayed(_scoring.score_baseline)
-    baselines = list(parallel(score(assignment, name, problems) for name in assignment.baselines))
+    jobs = [score(assignment, name, problems) for name in assignment.baselines]
+    baselines = list(_workers.run(jobs, args.jobs))
     book.record(*baselines)
     for entry in baselines:
         say(f"Baseline {outcome(entry)}")
 
     score = delayed(_scoring.score_submission)
     jobs = [score(assignment, path, problems, args.time_limit) for path in args.submissions]
-    for done, entry in enumerate(parallel(jobs), start=1):
+    for done, entry in enumerate(_workers.run(jobs, args.jobs), start=1):
         book.record(entry)
         say(f"{done}/{len(jobs)} {outcome(entry)}")
 
@@ -100,6 +101,9 @@ def main(argv: list[str] | None = None) -> None:
     args = _arguments(argv)
     for path in args.skipped:
         say(f"Skipping {path.name}")
+    for path in args.submissions:
+        if choice := _submissions.choice_in(path, args.assignment.function):
+            say(choice)
     say(f"Grading {len(args.submissions)} submissions on {len(args.seeds):,} seeds.")
     names = [_submissions.name_of(path) for path in args.submissions]
     book = Gradebook(args.assignment, names, args.output)

@@ -34,7 +34,7 @@ def score_submission(
         code = code_of(path, assignment.function)
         results = assignment.run_file(code, problems, time_limit=time_limit, name=name_of(path))
     except Ungradable as error:
-        reason = "".join(c if c.isprintable() else " " for c in str(error)[:300])
+        reason = "".join(c if c.isprintable() else " " for c in str(error)[:1000])
         hint = wrong_assignment_hint(assignment, [path])
         return Entry(name_of(path), "student", reason=f"{reason} {hint}".strip())
     return Entry(name_of(path), "student", results)

@@ -1,15 +1,13 @@
-"""Find what each student handed in, and the code in it."""
+"""Find what each student handed in, and which of the files holds the code to score."""
 
-import json
 import re
 import unicodedata
 from pathlib import Path
 
-from labeling_campaign.files._csv import decode
+from teaching.grade import _code
 from utils.checks._grading import Ungradable
 
 SUFFIXES = (".py", ".ipynb", ".zip")  # in order of preference
-WRITEFILE = re.compile(r"^[ \t]*%%(?:write)?file\b(.*)", re.M)
 
 
 def find(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -31,64 +29,82 @@ def name_of(path: Path) -> str:
 
 def code_of(path: Path, function: str) -> str:
     """The code that defines ``function``, from a file, a notebook or a folder."""
-    if path.is_dir():
-        path = _file_in(path, function)
-    if path.suffix.lower() == ".zip":
-        raise Ungradable("This is an archive. Please unpack it and grade again.")
-    try:
-        text = decode(path.read_bytes())
-        if path.suffix.lower() == ".ipynb" or text.lstrip().startswith("{"):
-            text = _code_in(json.loads(text), function)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise Ungradable(f"Could not read the file: {error!r}") from error
-    return WRITEFILE.sub("", text)  # cells may have been pasted into a file, with their first lines
+    return _code.read(_file_in(path, function) if path.is_dir() else path, function)
 
 
 def defines(path: Path, function: str) -> bool:
     """Whether the submission appears to define ``function``, judging by its text alone."""
     try:
-        return bool(_definition(function).search(code_of(path, function)))
+        return bool(_code.definition(function).search(code_of(path, function)))
     except Ungradable:
         return False
 
 
-def _definition(function: str) -> re.Pattern:
-    return re.compile(rf"^(def {function}\(|{function} *=|from .* import .*\b{function}\b)", re.M)
+def choice_in(path: Path, function: str) -> str:
+    """A line that says which script is scored, if the submission holds others too."""
+    try:
+        chosen = _file_in(path, function) if path.is_dir() else path
+    except Ungradable:  # its row will give the reason
+        return ""
+    others = [file for file in _files_in(path) if file != chosen and _is_script(file)]
+    if not others:
+        return ""
+    return f"{name_of(path)}: using {_names([chosen], path)}, and not {_names(others, path)}"
 
 
 def _is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "__pycache__")
 
 
-def _file_in(folder: Path, function: str) -> Path:
-    inside = [
+def _is_script(path: Path) -> bool:
+    return path.suffix.lower() == ".py"
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [
         path
         for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(map(_is_litter, path.relative_to(folder).parts))
+        if path.suffix.lower() in SUFFIXES and path.is_file()
+        if not any(map(_is_litter, path.relative_to(folder).parts))
     ]
-    for suffix in SUFFIXES:
-        files = [path for path in inside if path.suffix.lower() == suffix]
-        # The exact name wins, but not over "strategy (1).py", which may be a later download of it.
-        for name in (rf"{function}( ?\(\d+\))?", rf"{function}.*"):
-            files = [path for path in files if re.fullmatch(name, path.stem, re.I)] or files
-        if len(files) > 1:
-            names = ", ".join(str(path.relative_to(folder)) for path in files)
-            raise Ungradable(f"Several files could be the submission. Keep only one of {names}.")
-        if files:
-            return files[0]
-    raise Ungradable("No .py or .ipynb file in the folder.")
 
 
-def _code_in(notebook: dict, function: str) -> str:
-    """The file as *Run all* would leave it, or else the last cell that defines the function."""
-    cells = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    written: list[str] = []
-    for cell in cells:
-        first, _, body = cell.lstrip().partition("\n")
-        words = [word.strip("'\"") for word in first.split()] if WRITEFILE.match(first) else []
-        if any(Path(word).name == f"{function}.py" for word in words):
-            written = [*written, body] if {"-a", "--append"} & set(words) else [body]
-    found = written or list(filter(_definition(function).search, cells))[-1:]
-    if not found:
-        raise Ungradable(f"No cell of the notebook defines a function named {function}.")
-    return "\n".join(part.removesuffix("\n") for part in found)
+def _file_in(folder: Path, function: str) -> Path:
+    """The file that the handout asks for, or else the only version of the code. Never a guess."""
+    files = _files_in(folder)
+    if not files:
+        raise Ungradable("No .py or .ipynb file in the folder.")
+    files = _as_asked(list(filter(_is_script, files)), function) or files
+    versions = {file: version for file in files if (version := _version(file, function))}
+    if len(set(versions.values())) > 1:
+        raise Ungradable(
+            f"Several files could be the submission. Ask the student which one is {function}.py, "
+            f"and keep only that one: {_names(list(versions), folder)}"
+        )
+    return next(iter(versions or files))
+
+
+def _as_asked(scripts: list[Path], function: str) -> list[Path]:
+    """The script with the handout's name, together with those that may have replaced it."""
+    asked = next((script for script in scripts if script.stem.lower() == function), None)
+    if asked is None:
+        return []
+    # Browsers and learning platforms number a second copy, as "strategy (1)" or "strategy-1".
+    copy = re.compile(rf"{function}( ?\(\d+\)|[- ]\d+)?", re.I)
+    # A script outside its folder counts too, since old/strategy.py does not outrank final.py.
+    return [s for s in scripts if copy.fullmatch(s.stem) or asked.parent not in s.parents]
+
+
+def _version(file: Path, function: str) -> object:
+    """A value that is equal for files with the same code, and None for a notebook without any."""
+    try:
+        return tuple(_code.read(file, function).strip().splitlines())
+    except _code.NoCode:
+        return None
+    except Ungradable:  # it could hold anything
+        return file
+
+
+def _names(files: list[Path], folder: Path, most: int = 10) -> str:
+    names = ", ".join(file.relative_to(folder).as_posix() for file in files[:most])
+    return names + (f" and {len(files) - most} more" if len(files) > most else "")

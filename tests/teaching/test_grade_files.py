@@ -19,6 +19,7 @@ from tools.notebooks import ROOT
 from utils.checks._grading import Ungradable, beat_random, count_complaints
 
 CODE = "def strategy(model, X_pool, state):\n    pass"
+OTHER = "def strategy(model, X_pool, state):\n    return 1"
 
 
 def notebook(*cells):
@@ -42,13 +43,14 @@ def test_each_student_is_found_once(tmp_path):
 @pytest.mark.parametrize(
     "files",
     [
-        {"work/strategy (1).py": CODE, "plots.py": "", "work/._strategy.py": "", "a.ipynb": ""},
+        {"work/strategy (1).py": CODE, "work/._strategy.py": "", "a.ipynb": notebook("x = 1")},
+        {"mine.py": CODE + "\r\n", "a.ipynb": notebook("%%writefile strategy.py\n" + CODE)},
+        {"code/strategy.py": CODE, "a.ipynb": notebook(OTHER), "all.zip": ""},
         {"strategy.py": CODE, "strategy_variant.py": "", "old/strategy2.py": ""},
         {"work/Strategy.PY": CODE, "strategy-old.py": ""},
-        {"strategy_final.py": CODE, "plots.py": ""},
         {"idea.py": "%%writefile strategy.py\n" + CODE},
         {"a.ipynb": notebook("!pip list", "%%writefile strategy.py\n" + CODE, "strategy = 1")},
-        {"a.ipynb": notebook("strategy = 1", CODE, "input()"), ".ipynb_checkpoints/a.ipynb": ""},
+        {"a.ipynb": notebook("x = 1", CODE, "input()"), ".ipynb_checkpoints/a.ipynb": ""},
         {"renamed notebook.py": notebook(CODE)},
     ],
 )
@@ -87,8 +89,6 @@ def test_files_from_windows_editors_are_read(tmp_path, encoding):
     ("files", "reason"),
     [
         ({"memo.pdf": ""}, "No .py"),
-        ({"strategy.py": "", "strategy (1).py": ""}, "Several files"),
-        ({"strategy_a.py": "", "strategy_b.py": ""}, "Several files"),
         ({"all.zip": ""}, "unpack"),
         ({"a.ipynb": "<html>"}, "Could not read"),
         ({"a.ipynb": "[]"}, "Could not read"),
@@ -99,6 +99,56 @@ def test_a_submission_without_clear_code_has_a_reason(tmp_path, files, reason):
     hand_in(tmp_path, files)
     with pytest.raises(Ungradable, match=reason):
         code_of(tmp_path, "strategy")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("strategy_old.py", "final.py"),
+        ("strategy_a.py", "strategy_b.py"),
+        ("strategy (1).py", "mine.py"),
+        ("strategy.py", "strategy (1).py"),
+        ("strategy.py", "strategy-1.py"),
+        ("strategy.py", "old/strategy.py"),
+        ("old/strategy.py", "final.py"),
+        ("old/strategy.py", "new/mine.py"),
+        ("experiments.py", "work.ipynb"),
+        ("strategy.ipynb", "final.ipynb"),
+        ("draft.py", "final.zip"),
+        ("draft.ipynb", "final.zip"),
+    ],
+)
+def test_a_folder_with_two_versions_gets_no_score_and_both_are_named(tmp_path, names):
+    for name, code in zip(names, (CODE, OTHER), strict=True):
+        hand_in(tmp_path, {name: notebook(code) if name.endswith(".ipynb") else code})
+    reason = score_submission(beat_random, tmp_path, {}, 5).reason
+    assert set(reason.split(": ")[-1].split(", ")) == set(names)
+
+
+@pytest.mark.parametrize(
+    ("name", "headers", "named"),
+    [
+        ("a.ipynb", ("", ""), "code cells 1, 2"),
+        ("a.ipynb", ("%%writefile one.py", "%%writefile two.py"), "code cells 1, 2"),
+        ("a.ipynb", ("%%file a/strategy.py", "%%file b/strategy.py"), "a/strategy.py, b/strat"),
+        ("a.py", ("%%writefile strategy.py", "%%writefile two.py"), "strategy.py, two.py"),
+    ],
+)
+def test_a_file_with_two_versions_gets_no_score(tmp_path, name, headers, named):
+    cells = [f"{header}\n{code}" for header, code in zip(headers, (CODE, OTHER), strict=True)]
+    hand_in(tmp_path, {name: notebook(*cells) if name == "a.ipynb" else "\n".join(cells)})
+    with pytest.raises(Ungradable, match=named):
+        code_of(tmp_path / name, "strategy")
+
+
+def test_the_grader_expands_a_tilde_and_says_which_file_it_takes(tmp_path, monkeypatch, capsys):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setattr("teaching.grade.__main__._grade", lambda _, book: book.record(RANDOM))
+    hand_in(tmp_path / "class/ana", {"strategy.py": CODE, "variant.py": OTHER})
+    main(["~/class", "--seeds=1-2", "--output=~/grades.csv"])
+    assert "ana/" in pd.read_csv(tmp_path / "grades.csv")["name"].tolist()
+    assert "ana/: using strategy.py, and not variant.py" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(("given", "meant"), [(1, 2), (2, 1)])

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from utils.checks._grading import guard
 from utils.checks._grading.shop import Shop
 from utils.strategies import State
 
@@ -58,17 +58,13 @@ class StudentProcess:
             stderr=self._printed,
             start_new_session=True,
         )
+        self._guard = guard.start(self._process.pid, self._folder.name)
         self._started = False
         return self
 
     def __exit__(self, *error: object) -> None:
-        # End the processes that the submission started, too.
-        if sys.platform == "win32":
-            command = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
-            subprocess.run(command, capture_output=True)
-        else:
-            with suppress(ProcessLookupError, PermissionError):  # they have all ended
-                os.killpg(self._process.pid, signal.SIGKILL)
+        guard.end(self._process.pid)
+        self._guard.communicate(b"done")
         self._process.wait()
         self._waiter.submit(self._close_pipes)  # once the last read has returned
         self._waiter.shutdown(wait=False)

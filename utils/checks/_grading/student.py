@@ -128,10 +128,10 @@ def as_estimate(answer: Any) -> tuple[float, float, float]:
 
 
 def _watch(submission: Submission) -> None:
-    """End this process if the code runs far past its time limit, or if the grader is gone."""
-    grader, line = os.getppid(), submission.line
+    """End this process if the code runs far past its time limit."""
+    line = submission.line
     # The extra second covers a pause that is under way, and so has not been subtracted yet.
-    while submission.time_limit + 1 > line.stopwatch.seconds() and os.getppid() == grader:
+    while submission.time_limit + 1 > line.stopwatch.seconds():
         time.sleep(0.25)
     try:
         line.send("ok", [])  # the grader sees from the seconds what happened

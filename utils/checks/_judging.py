@@ -1,10 +1,16 @@
 """Helpers for every chapter's judges. A judge raises an exception unless the answer is right."""
 
-from collections.abc import Iterable
-from types import CodeType
+import sys
+from collections.abc import Callable, Iterable
+from itertools import count
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
+
+MAX_LINES = 100_000  # far more than a right answer runs on a judge's small inputs
+MAX_CALLS = 500
+ENDLESS = "Your function does not seem to end. When should its loop stop?"
 
 
 class NotTried(Exception):
@@ -46,6 +52,14 @@ def same(got: Any, expected: Any, tolerance: float = 1e-6) -> bool:
     return got.shape == expected.shape and np.allclose(got, expected, rtol=0, atol=tolerance)
 
 
+def _is_rounded(got: Any, right: Any) -> bool:
+    exact = np.asarray(right, dtype=float)
+    # Many wrong answers are 0 or 1, so those do not count as a rounded share.
+    fewest_digits = 0 if np.any(np.abs(exact) > 1) else 1
+    roundings = [exact.round(digits) for digits in range(fewest_digits, 7)]
+    return any(rounded.any() and same(got, rounded, 1e-9) for rounded in roundings)
+
+
 def expect(
     got: Any,
     right: Any,
@@ -66,6 +80,8 @@ def expect(
     for value, message in mistakes:
         if same(got, value, tolerance):
             raise Wrong(message)
+    if _is_rounded(got, right):
+        raise Wrong("That is the right result, but rounded. Return it with all its digits.")
     if np.shape(got) != np.shape(right):
         raise Wrong(f"The result has shape {np.shape(got)}, but it should be {np.shape(right)}.")
     raise Wrong(otherwise)
@@ -80,3 +96,174 @@ def expect_reading(choice: Any, right: str, wrong: dict[str, str]) -> None:
         letters = ", ".join(f'"{option}"' for option in sorted([right, *wrong]))
         advice = wrong.get(letter, f"Set `reading` to one of {letters}.")
         raise Wrong(f"Your code is right, but your reading is not. {advice}")
+
+
+def attempt(function: Any, **arguments: Any) -> Any:
+    """Call a student's function, which must come to an end and leave its arguments as they were.
+
+    The arguments are passed in order, so the student may rename them.
+    """
+    given = {
+        name: value.copy() if isinstance(value, list | np.ndarray) else value
+        for name, value in arguments.items()
+    }
+    students_file = getattr(getattr(function, "__code__", None), "co_filename", None)
+    lines = count()
+
+    def count_line(frame: FrameType, event: str, argument: Any) -> Any:
+        if frame.f_code.co_filename != students_file:
+            return None
+        if next(lines) > MAX_LINES:
+            raise Wrong(ENDLESS)
+        return count_line
+
+    debugger = sys.gettrace()
+    sys.settrace(count_line)
+    try:
+        with np.errstate(all="ignore"):
+            result = tried(function(*given.values()))
+    finally:
+        sys.settrace(debugger)
+    for name, value in arguments.items():
+        if given[name] is not value and not np.array_equal(given[name], value):
+            raise Wrong(f"Your function changed the caller's `{name}`. Work on a copy.")
+    return result
+
+
+def unpack(result: Any, *names: str) -> Any:
+    """Return a result that must have one part for each name."""
+    is_sequence = isinstance(result, tuple | list | np.ndarray)
+    if not is_sequence or len(result) != len(names):
+        raise Wrong(f"Return {len(names)} things, in this order: {', '.join(names)}.")
+    return result
+
+
+def positions(rows: Any, n_rows: int) -> list[int]:
+    """Turn any collection of row positions into a list, or say why it is none."""
+    rows = np.array(list(rows) if np.iterable(rows) else [rows])
+    if rows.size and (rows.ndim != 1 or rows.dtype.kind not in "iu"):
+        raise Wrong("Give rows by their positions, as one flat list or array of integers.")
+    if not all(0 <= row < n_rows for row in rows):
+        raise Wrong(f"With {n_rows} rows, positions run from 0 to {n_rows - 1}.")
+    return rows.tolist()
+
+
+Scoring = Callable[[np.ndarray], np.ndarray]
+
+
+class WatchedPool:
+    """A small pool whose oracle and models watch how a student's loop uses them."""
+
+    def __init__(self, n_classes: int, budget: int, n_members: int = 1, sure: bool = False):
+        rng = np.random.default_rng(budget)
+        self.X = rng.normal(size=(40, 2))
+        self.labels = rng.integers(n_classes, size=40)
+        self.n_classes, self.budget, self.n_members, self.sure = n_classes, budget, n_members, sure
+        self.paid: set[int] = set()
+        self.trained: list[tuple[int, frozenset[int]]] = []
+        self.calls = count()
+
+    def ask(self, rows: Any) -> np.ndarray:
+        self._count_call()
+        asked = positions(rows, len(self.X))
+        self.paid.update(asked)
+        if len(self.paid) > self.budget:
+            raise Wrong(
+                f"You asked for {len(self.paid)} labels with a budget of {self.budget}. "
+                "The first rows count too, and the last batch may have to be short."
+            )
+        return self.labels[asked] if np.iterable(rows) else self.labels[asked[0]]
+
+    def fit(self, X: Any, y: Any, member: int = 0) -> Callable[[Any], np.ndarray]:
+        self._count_call()
+        rows = rows_of(X, self.X)
+        if len(set(rows)) < len(rows):
+            raise Wrong(
+                "You bought a row twice. Leave the bought rows out of the ranking, and turn "
+                "positions in a shortened array back into positions in the pool."
+            )
+        if not self.paid.issuperset(rows):
+            raise Wrong("You trained on a row whose label was not bought. Get labels from `ask`.")
+        if not same(y, self.labels[rows]):
+            raise Wrong("The labels that you gave to `fit` do not line up with their rows.")
+        self.trained.append((member, frozenset(rows)))
+        return lambda X: self.probabilities(rows, member)[rows_of(X, self.X)]
+
+    def probabilities(self, rows: Iterable[int], member: int = 0) -> np.ndarray:
+        """Every training set gets its own arbitrary model, so a stale model shows at once."""
+        if self.sure:
+            return np.eye(self.n_classes)[self.labels]
+        rng = np.random.default_rng([member, *sorted(rows)])
+        return rng.dirichlet(np.ones(self.n_classes), len(self.X))
+
+    def _count_call(self) -> None:
+        if next(self.calls) > MAX_CALLS:
+            raise Wrong(f"{ENDLESS} The pool can run out before the money does.")
+
+    def judge_rounds(
+        self,
+        bought: Any,
+        first_rows: Any,
+        batch_size: int,
+        scoring: Scoring,
+        mistakes: list[tuple[Scoring, str]],
+    ) -> None:
+        """Check that each round bought the highest-scoring rows, with ties broken in any way.
+
+        A scoring function takes probabilities by member, row and class.
+        """
+        for before, after in self._rounds(bought, first_rows, batch_size):
+            members = range(self.n_members)
+            if any((member, before) not in self.trained for member in members):
+                raise Wrong("Fit every member again in every round.")
+            p = np.array([self.probabilities(before, member) for member in members])
+            batch = sorted(after - before)
+            left = np.setdiff1d(np.arange(len(self.X)), list(before))
+            passed_over = np.setdiff1d(left, batch)
+            for candidate, advice in [(scoring, ""), *mistakes]:
+                scores = candidate(p)
+                if np.all(scores[passed_over] <= scores[batch].min() + 1e-9):
+                    if advice:
+                        raise Wrong(advice)
+                    break
+            else:
+                raise Wrong(
+                    f"After {len(before)} labels, your batch was not the highest-scoring rows. "
+                    "Do you score with the newest model, and buy by positions in the whole pool?"
+                )
+
+    def _rounds(self, bought: Any, first_rows: Any, batch_size: int) -> list[tuple[Any, Any]]:
+        """The rows that the loop had before and after each batch."""
+        bought = positions(bought, len(self.X))
+        total = min(self.budget, len(self.X))
+        if len(set(bought)) < len(bought):
+            raise Wrong("You bought a row twice. Leave the bought rows out of the ranking.")
+        if not set(first_rows) <= set(bought):
+            raise Wrong("The rows that you return must include `first_rows`.")
+        if set(bought) != self.paid:
+            raise Wrong("Return exactly the rows that you asked about, the last batch included.")
+        if len(bought) < total:
+            raise Wrong(
+                f"You bought {len(bought)} labels and could have bought {total}. "
+                "Spend what is left, even if it pays for only a short batch."
+            )
+        stages = sorted({rows for _, rows in self.trained} | {frozenset(bought)}, key=len)
+        sizes = [*range(len(first_rows), total, batch_size), total]
+        if len(stages) == 2 < len(sizes):
+            raise Wrong("Fit again after every batch, on all the labels bought so far.")
+        rounds = list(zip(stages, stages[1:], strict=False))
+        is_growing = stages[0] == set(first_rows) and all(old < new for old, new in rounds)
+        if [len(rows) for rows in stages] != sizes or not is_growing:
+            raise Wrong("Each round must fit on all rows so far, and then buy `batch_size` more.")
+        return rounds
+
+
+def rows_of(part: Any, X: np.ndarray) -> list[int]:
+    """Find the positions in ``X`` of the rows that a student passed to a model."""
+    part = np.asarray(part)
+    if part.ndim != 2 or part.shape[1] != X.shape[1] or len(part) == 0:
+        raise Wrong("A model takes a table with one or more rows of `X`, such as `X[rows]`.")
+    matches = (part[:, None] == X).all(axis=2)
+    if not matches.any(axis=1).all():
+        raise Wrong("Pass the rows of `X` to the model unchanged.")
+    return matches.argmax(axis=1).tolist()

@@ -115,9 +115,10 @@ class Canvas:
         """A black square marks a row that was drawn at random."""
         self.ax.plot(xs, ys, "s", ms=size, mfc="none", mec=INK, mew=1.3, zorder=6)
 
-    def wrong(self, xs: Any, ys: Any, size: float = 9) -> None:
-        """A red cross marks an error."""
-        self.ax.plot(xs, ys, "X", ms=size, color=WRONG, mec="white", mew=0.4, zorder=7)
+    def wrong(self, xs: Any, ys: Any, shift: float = 0.2) -> None:
+        """A red cross on a row's shoulder marks an error."""
+        place = np.add(xs, shift), np.subtract(ys, shift)
+        self.ax.plot(*place, "X", ms=9, color=WRONG, mec="white", mew=0.4, zorder=7)
 
     def person(self, x: float, y: float) -> None:
         self.ax.add_patch(Circle((x, y - 0.2), 0.16, color=PEOPLE, zorder=4))
@@ -131,11 +132,12 @@ class Canvas:
             "unlabeled": lambda x: self.rows(x, y),
             "guessed_no": lambda x: self.rows(x, y, 0, guessed=True),
             "guessed_yes": lambda x: self.rows(x, y, 1, guessed=True),
-            "wrong": lambda x: self.wrong(x, y),
+            "wrong": lambda x: self.wrong(x, y, shift=0),
+            "chosen": lambda x: self.chosen(x, y, 13),
             "sampled": lambda x: self.sampled(x, y, 13),
             "boundary": lambda x: self.line([x, x], [y - 0.2, y + 0.2], MODEL, 2),
         }
-        widths = [0.95 + 0.185 * len(words) for words in meanings.values()]
+        widths = [0.9 + 0.195 * len(words) for words in meanings.values()]
         x = (WIDTH - sum(widths)) / 2 + 0.45
         for (mark, words), width in zip(meanings.items(), widths, strict=True):
             marks[mark](x)

@@ -25,7 +25,7 @@ def the_customers() -> Canvas:
     c.area((left, 3.3), (pool_ends, 4.9), PALE, ec=INK)
     c.area((pool_ends, 3.3), (right, 4.9), "white", ec=INK)
     c.area((left, 3.3), (calls_end, 4.9), CHOSEN, ec=INK)
-    c.text(5.1, 3.8, f"Pool: {pool:,}", bold=True)
+    c.text(5.1, 3.8, f"Pool: {pool:,}, of whom we call 500", bold=True)
     c.text(5.1, 4.4, "features are free, and a label costs USD 1")
     c.text(10.48, 4.1, f"Test set:\n{test:,}", bold=True)
 
@@ -62,6 +62,7 @@ def known_when() -> Canvas:
     c.box(4.15, 6.35, 3.5, 1.5, "The model picks\nwhom to call", "model")
     c.arrow((1.2, 4.7), (2.4, 6.35), bend=0.35)
     c.text(0.8, 6.6, "safe")
+    c.text(6.5, 5.1, "only if planned ahead")
     c.arrow((10.6, 4.7), (5.9, 6.5), WRONG, bend=-0.3)
     c.text(10.3, 6.9, "a leak: from\nthe future", color=WRONG, bold=True)
     return c

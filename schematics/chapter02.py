@@ -6,8 +6,8 @@ from schematics.canvas import MODEL_WASH, Canvas
 def ranked_list() -> Canvas:
     """The same ranked list of ten customers, four of whom subscribe, with a threshold at three
     heights. The customers above the threshold are called. As it slides down from one customer to
-    four and then eight, recall rises from 1 of 4 to 4 of 4, and precision falls from 1 of 1 to 4
-    of 8.
+    four and then eight, recall rises from 1 of 4 to 4 of 4, and precision falls from 1 of 1 to 4 of
+    8.
     """
     scores = [0.56, 0.44, 0.37, 0.31, 0.24, 0.19, 0.15, 0.11, 0.06, 0.02]
     subscribes = np.array([1, 0, 1, 1, 0, 0, 0, 1, 0, 0])
@@ -26,7 +26,7 @@ def ranked_list() -> Canvas:
         c.threshold([x - 1.3, x + 1.3], [cut, cut])
         c.rows(x - 0.6, ys, subscribes)
         c.text(x + 0.45, (1.8 + cut) / 2, "call")
-        c.text(x, 7.4, f"{hits} of {listed} called")
+        c.text(x, 7.4, f"{hits} of {listed} say yes")
         c.text(x, 7.95, f"{hits} of {subscribes.sum()} found")
     c.key(8.75, yes="subscribes", no="does not")
     return c

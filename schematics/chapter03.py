@@ -25,9 +25,9 @@ def _graph(c: Canvas, points: np.ndarray, steps: int, left: float, top: float) -
 
 
 def ink() -> Canvas:
-    """Four views of a graph with two groups of rows, and three labels. Ink flows from the
-    labels along the links, reaches their neighbors in one step, and finally fills each group. When
-    two more rows form a bridge between the groups, ink leaks across it, and rows of the right group
+    """Four views of a graph with two groups of rows, and three labels. Ink flows from the labels
+    along the links, reaches their neighbors in one step, and finally fills each group. When two
+    more rows form a bridge between the groups, ink leaks across it, and rows of the right group
     take the left group's class.
     """
     c = Canvas("Labels spread along the links, like ink", 8.6)
@@ -44,18 +44,19 @@ def ink() -> Canvas:
         c.text(left + 2.7, top, words, color=WRONG if points is bridged else INK)
         indigo = _graph(c, points, steps, left, top + 0.55)
         leaked = indigo[indigo[:, 0] > left + 3]
-        c.wrong(*xy(leaked + [0, 0.38]))
-    c.key(8.15, no="label", unlabeled="no ink yet", guessed_no="guess", wrong="leak")
+        c.wrong(*xy(leaked))
+    c.key(8.15, no="label", unlabeled="no ink yet", guessed_no="guess", wrong="wrong")
     return c
 
 
 def self_training() -> Canvas:
     """Rows on a line, in three rounds of self-training. A model is fitted to two paid labels. The
     rows far from its boundary get its guess as a pseudo-label. It is fitted again to the labels and
-    the guesses, the band of doubt narrows, and more rows get a guess. No new label is bought.
+    the guesses, the boundary moves toward the gap, and more rows get a guess. No new label is
+    bought.
     """
     x = np.array([0.6, 1.2, 1.8, 2.4, 3, 3.6, 4.2, 4.8, 8.4, 9, 9.6, 10.2, 10.8, 11.4])
-    paid = np.isin(np.arange(len(x)), [4, 13])
+    paid = np.isin(np.arange(len(x)), [0, 9])
     labels = np.where(paid, x > 6, -1)
     c = Canvas("Self-training adopts its own surest guesses", 8)
     captions = [
@@ -76,7 +77,7 @@ def self_training() -> Canvas:
         c.text(0.4, y - 1, caption, "left", bold=True)
         c.area((boundary - doubt, y - 0.55), (boundary + doubt, y + 0.55), "#EDEDF2")
         c.line([boundary] * 2, [y - 0.55, y + 0.55], MODEL, 2)
-        c.text(boundary - 0.15, y, "unsure", "right")
+        c.text(boundary + 0.2, y, "unsure", "left")
         c.rows(x[~paid], y, labels[~paid], guessed=True)
         c.rows(x[paid], y, labels[paid], size=14)
     c.key(7.6, no="paid label", guessed_no="pseudo-label", boundary="boundary")

@@ -18,13 +18,15 @@ def halving() -> Canvas:
     c.text(3.2, 1.3, "low income")
     c.arrow((4.6, 1.3), (6.9, 1.3))
     c.text(8.3, 1.3, "high income")
+    called = np.zeros(15, dtype=bool)
     for call in range(4):
         y, middle = 2.2 + 1.05 * call, (low + high) // 2
         low, high = (low, middle) if middle >= cut else (middle + 1, high)
         c.text(0.2, y, f"Call {call + 1}", "left")
         settled = np.select([place < low, place >= high], [0, 1], -1)
-        c.rows(np.delete(x, middle), y, np.delete(settled, middle), guessed=True)
-        c.rows(x[middle], y, settled[middle])
+        called[middle] = True
+        c.rows(x[~called], y, settled[~called], guessed=True)
+        c.rows(x[called], y, settled[called])
         c.chosen(x[middle], y, 20)
         c.text(10.9, y, str(high - low))
     c.key(6.45, no="said no", yes="said yes", guessed_no="settled without a call")
@@ -48,7 +50,7 @@ def the_loop() -> Canvas:
     c = Canvas("The loop runs until the money is gone", 9.9)
     steps = [
         ("1. Fit to the labels so far", "model", 2.75, 2.75),
-        ("2. Score rows by doubt", "model", 9.25, 2.75),
+        ("2. Score its doubt (halos)", "model", 9.25, 2.75),
         ("3. Pick the top new rows", "chosen", 9.25, 7.25),
         ("4. Pay for their labels", "people", 2.75, 7.25),
     ]
@@ -94,8 +96,10 @@ def three_triangles() -> Canvas:
     }
     examples = np.array([[0.48, 0.48, 0.04], [0.44, 0.28, 0.28]])
     shades = LinearSegmentedColormap.from_list("doubt", ["white", CHOSEN_WASH, CHOSEN])
-    c = Canvas("With three classes, the scores differ", 7.2)
-    for x, (name, score) in zip((2.05, 6, 9.95), scores.items(), strict=True):
+    c = Canvas("With three classes, the scores differ", 8.9)
+    rules = ["the best guess\nis weak", "the top two\nare close", "all three\nare alike"]
+    for x, (name, score), rule in zip((2.05, 6, 9.95), scores.items(), rules, strict=True):
+        c.text(x, 6.05, rule)
         corners = np.array([(x - 1.75, 4.9), (x + 1.75, 4.9), (x, 1.87)])
         c.text(x, 1.25, name, bold=True)
         c.ax.tricontourf(*xy(p @ corners), stats.rankdata(score), 7, cmap=shades)
@@ -104,9 +108,8 @@ def three_triangles() -> Canvas:
             c.line(*place, marker=marker, ms=8 if marker == "D" else 14, mec="white", zorder=5)
         for corner, letter, shift in zip(corners, "ABC", (0.35, 0.35, 0), strict=True):
             c.text(corner[0] + (0.4 if letter == "C" else 0), corner[1] + shift, letter)
-    c.text(6, 5.95, "A corner: sure of that class.  Darker: bought sooner.")
-    c.line(0.8, 6.65, INK, marker="D", ms=8)
-    c.text(1.15, 6.65, "torn between A and B", "left")
-    c.line(7, 6.65, INK, marker="*", ms=13)
-    c.text(7.35, 6.65, "vague about all", "left")
+    c.text(6, 7.1, "In a corner, the model is sure. Darker is more doubt.")
+    for y, marker, row in zip((7.8, 8.4), "D*", examples, strict=True):
+        c.line(2.9, y, INK, marker=marker, ms=8 if marker == "D" else 13)
+        c.text(3.3, y, "A {:.0%},  B {:.0%},  C {:.0%}".format(*row), "left")
     return c

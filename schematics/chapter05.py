@@ -12,19 +12,19 @@ def votes() -> Canvas:
     three unlabeled rows. Row A gets four votes for no, and has a vote entropy of 0 bits. Row B
     splits them three to one, for 0.81 bits. Row C splits them two to two, for 1 bit, and is bought.
     """
-    c = Canvas("Buy the row that splits the members most", 9.4)
+    c = Canvas("Buy the row that splits the committee most", 9.4)
     members = [(3.6, 6.4), (5.5, 4.2), (6.4, 8.4), (8.6, 6.9)]  # a boundary's x at top and bottom
     top, bottom = 1.7, 4.7
     for number, ends in enumerate(members, start=1):
         c.line(ends, [top, bottom], MODEL, 2)
         c.text(ends[0], top - 0.35, str(number), color=MODEL, bold=True)
-    c.text(2.9, top - 0.35, "Member", "right", color=MODEL, bold=True)
+    c.text(2.9, top - 0.35, "Model", "right", color=MODEL, bold=True)
     c.rows([0.8, 1.7, 1.1, 2.9], [2.4, 3.2, 4.2, 4.3], 0)
     c.rows([9.6, 10.9, 10.2, 11.2], [2.2, 2.7, 3.9, 4.4], 1)
 
     rows = {"A": (2.8, 2.6), "B": (4.25, 1.95), "C": (5.9, 3)}
     c.text(0.9, 5.5, "Row", bold=True)
-    c.text(8.3, 5.5, "Vote entropy", bold=True)
+    c.text(6.9, 5.5, "Split (vote entropy)", "left", bold=True)
     for number in range(4):
         c.text(2.5 + number, 5.5, str(number + 1), color=MODEL, bold=True)
     for line, (name, (x, y)) in enumerate(rows.items()):
@@ -63,7 +63,7 @@ def two_doubts() -> Canvas:
     shades = LinearSegmentedColormap.from_list("doubt", ["white", CHOSEN_WASH, CHOSEN])
     panels = [
         (3.05, aleatoric, "Aleatoric", "The classes mix, so every\nmember says 50-50.", "cannot"),
-        (8.95, epistemic, "Epistemic", "No label is near, so\nthe members disagree.", "can"),
+        (8.95, epistemic, "Epistemic", "The members' boundaries\nfan out, and disagree.", "can"),
     ]
     for x, doubt, name, reason, verb in panels:
         c.text(x, 1.25, name, bold=True)
@@ -72,4 +72,8 @@ def two_doubts() -> Canvas:
         c.rows(*xy(X + [x, 3.7]), y, size=7)
         c.text(x, 6.35, reason)
         c.text(x, 7.15, f"Labels {verb} remove it.", bold=True)
+    ends = np.array([-1.8, 1.8])
+    for member in members[:8]:
+        across_at = -(member.intercept_[0] + member.coef_[0, 1] * ends) / member.coef_[0, 0]
+        c.line(8.95 + across_at, 3.7 + ends, MODEL, 1)
     return c

@@ -22,6 +22,7 @@ def paired_seeds() -> Canvas:
         c.text(1.95, pair[0], f"seed {seed}", "right")
     c.line([2.3] * 6, height(baseline), "#555555", marker="o", ms=10, ls="")
     c.line([5] * 6, height(baseline + gain), CHOSEN, marker="s", ms=10, ls="")
+    c.text(0.3, 1.25, "Each seed is one rerun.", "left")
     c.text(2.3, 6.8, "baseline")
     c.text(5, 6.8, "method")
     c.text(3.3, 7.45, "The scores overlap", bold=True)
@@ -33,10 +34,10 @@ def paired_seeds() -> Canvas:
     c.line([7.6, 11.7], [zero, zero])
     c.text(9.6, zero + 0.4, "no gain")
     c.text(9.6, 1.7, "each seed's gain,\nenlarged")
-    c.line(np.linspace(7.9, 9.1, 6), zero - scale * gain, CHOSEN, marker="s", ms=8, ls="")
-    c.line([9.8, 9.8], [zero - scale * low, zero - scale * high], INK, 3)
-    c.line(9.8, zero - scale * mean, marker="o", ms=9)
-    c.text(10.05, zero - scale * mean, "95%\ninterval", "left")
+    c.line(np.linspace(7.7, 8.7, 6), zero - scale * gain, CHOSEN, marker="s", ms=8, ls="")
+    c.line([9.3, 9.3], [zero - scale * low, zero - scale * high], INK, 3)
+    c.line(9.3, zero - scale * mean, marker="o", ms=9)
+    c.text(9.55, zero - scale * mean, "mean, with\nits 95%\ninterval", "left")
     c.text(9.6, 7.45, "The gains agree", bold=True)
     return c
 
@@ -63,7 +64,7 @@ def equal_calls() -> Canvas:
             c.area((cut, y - 0.38), (9.7, y + 0.38), MODEL_WASH)
             c.threshold([cut, cut], [y - 0.45, y + 0.45])
             c.rows(x, y, subscribes, size=9)
-            c.text(9.95, y, f"finds {subscribes[x > cut].sum()}", "left")
+            c.text(9.95, y, f"{subscribes[x > cut].sum()} of {np.sum(x > cut)} buy", "left")
         for x, words in ((2.1, "0"), (5.9, "probability 0.5"), (9.7, "1")):
             c.text(x, top + 2.65, words)
     c.key(8.55, yes="subscribes", no="does not")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from schematics.canvas import CHOSEN, CHOSEN_WASH, GRAY, MODEL_WASH, PEOPLE, WRONG, Canvas
+from schematics.canvas import CHOSEN, CHOSEN_WASH, GRAY, MODEL, MODEL_WASH, WRONG, Canvas
 
 
 def lottery() -> Canvas:
@@ -11,8 +11,8 @@ def lottery() -> Canvas:
     p = np.linspace(0.04, 0.96, 23)
     weights, x = (p * (1 - p)) ** 2, 0.2 + 11.6 * p
     batches = {
-        "Top-k: take the five tallest bars": np.argsort(-weights)[:5],
-        "Stochastic: draw five, with the bars as tickets": np.array([5, 9, 11, 14, 17]),
+        "Top-k: the five tallest bars, who are all alike": np.argsort(-weights)[:5],
+        "Stochastic: a lottery with the bars as tickets, for variety": np.array([5, 9, 11, 14, 17]),
     }
     c = Canvas("Two ways to pick a batch of five", 8.4)
     for y, (heading, batch) in zip((3.7, 7.1), batches.items(), strict=True):
@@ -36,14 +36,14 @@ def break_even() -> Canvas:
     """
     p, value = np.array([0.6, 0.45, 0.35, 0.25, 0.2, 0.12, 0.08, 0.03]), 6
     profit, ys = p * value - 1, 2.5 + 0.62 * np.arange(8)
-    c = Canvas("Go down the list while a call still pays", 7.6)
+    c = Canvas("A yes earns USD 6, and a call costs USD 1", 7.6)
     c.text(1.5, 1.45, "Chance\nof a yes", bold=True)
-    c.text(5.4, 1.45, "Expected profit:\nchance × USD 6 − USD 1", bold=True)
+    c.text(5.4, 1.45, "Expected profit:\nchance × 6 − 1", bold=True)
     half, even = (ys[np.sum(p > bar) - 1] + 0.31 for bar in (0.5, 1 / value))
     c.area((0.3, 2.15), (8.6, even), MODEL_WASH)
     for y, chance, gain in zip(ys, p, profit, strict=True):
         c.text(1.5, y, f"{chance:.2f}")
-        c.area((4.2, y - 0.2), (4.2 + 1.2 * gain, y + 0.2), PEOPLE if gain > 0 else WRONG)
+        c.area((4.2, y - 0.2), (4.2 + 1.2 * gain, y + 0.2), MODEL if gain > 0 else WRONG)
         c.text(4.35 + 1.2 * max(gain, 0), y, f"{gain:+.2f}".replace("-", "−"), "left")
     for y in (half, even):
         c.threshold([0.3, 8.6], [y, y])

@@ -20,7 +20,7 @@ def noisy_cutoff() -> Canvas:
         "No noise: one answer rules out half of the line": 1e-6,
         "Noise: near the cutoff, an answer is a coin flip": 1.1,
     }
-    c = Canvas("Active learning calls where the noise is worst", 8.8)
+    c = Canvas("The most doubtful rows give the noisiest answers", 8.8)
     for y, (heading, blur) in zip((3.9, 7.5), worlds.items(), strict=True):
         c.text(0.3, y - 2.65, heading, "left")
         for level in (0.55, 2.05):
@@ -29,26 +29,30 @@ def noisy_cutoff() -> Canvas:
         c.text(0.15, y - 1.3, "chance\nof a yes", "left")
         c.text(0.15, y, "answer", "left")
         c.rows(x, y, (luck < special.expit((x - 6.8) / blur)).astype(int), size=10)
-    c.span(5.7, 7.9, 8, CHOSEN)
-    c.text(6.8, 8.3, "the most doubtful", color=CHOSEN, bold=True)
+    c.chosen(x[8:12], [7.5] * 4, 16)
+    c.text(6.8, 8.3, "called most", color=CHOSEN, bold=True)
+    c.text(1.9, 8.3, "low income", "left")
+    c.text(11.7, 8.3, "high income", "right")
     return c
 
 
 def chosen_or_random() -> Canvas:
-    """The same pool twice, with the boundary of a model through its middle. The
-    rows that a strategy chose all lie along the boundary, so they are unlike the
-    pool. An audit sample is drawn at random from everywhere, so it resembles the pool.
+    """The same pool twice, with the boundary of a model through its middle. The rows that a
+    strategy chose all lie along the boundary, where it gets half of them wrong. An audit sample is
+    drawn at random from everywhere, so its score is near the true one.
     """
     rng = np.random.default_rng(0)
     grid = np.array([(x, y) for x in np.linspace(-2.4, 2.4, 10) for y in np.linspace(-1.6, 1.6, 6)])
     X = grid + rng.uniform(-0.1, 0.1, grid.shape)
-    truth = (_even_luck(60) < special.expit(2 * X[:, 0])).astype(int)
+    truth = (X[:, 0] > 0).astype(int)
+    errors = [20, 25, 27, 28, 30, 32, 35, 39]  # nearly all are beside the boundary
+    truth[errors] = 1 - truth[errors]
     samples = {
         "Rows that a strategy chose": np.argsort(np.abs(X[:, 0]))[:12],
-        "An audit sample": rng.choice(60, 12, replace=False),
+        "A random audit sample": np.array([1, 4, 9, 12, 17, 21, 28, 31, 39, 44, 53, 54]),
     }
-    verdicts = ["Only the hard cases:\na biased score", "A bit of everything:\nfair, but noisy"]
-    c = Canvas("Which twelve rows can judge the model?", 8)
+    verdicts = ["only the hard cases", "fair, but noisy"]
+    c = Canvas("Which twelve rows can judge the model?", 8.6)
     for x, (name, rows), verdict in zip((3.05, 8.95), samples.items(), verdicts, strict=True):
         places, is_bought = X + [x, 3.7], np.isin(np.arange(60), rows)
         c.text(x, 1.25, name)
@@ -56,6 +60,9 @@ def chosen_or_random() -> Canvas:
         c.line([x, x], [1.7, 5.7], MODEL, 2)
         c.rows(*xy(places), np.where(is_bought, truth, -1), size=8)
         (c.chosen if x < 6 else c.sampled)(*xy(places[rows]), 15)
-        c.text(x, 6.45, verdict, bold=True)
-    c.key(7.5, no="no", yes="yes", unlabeled="no label", boundary="the model's boundary")
+        missed = np.intersect1d(rows, errors)
+        c.wrong(*xy(places[missed]))
+        c.text(x, 6.45, f"{12 - len(missed)} of 12 right:\n{verdict}", bold=True)
+    c.text(6, 7.4, f"On all the rows, it gets {60 - len(errors)} of 60 right.")
+    c.key(8.1, no="no", yes="yes", boundary="the model's boundary", wrong="wrong")
     return c

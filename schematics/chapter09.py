@@ -2,12 +2,12 @@ from schematics.canvas import WRONG, Canvas
 
 
 def campaign_files() -> Canvas:
-    """What goes where in a campaign. Your table is read into the store. Send
-    writes a batch file for the labeler, and collect takes the answers back into the store, matched
-    by id. In the store, training rows fit the model that picks the next batch and ranks the rest.
-    Audit rows are drawn at random, and only score that model.
+    """What goes where in a campaign. Your table is read into the store. Send writes a batch file
+    for the labeler, and collect takes the answers back into the store, matched by id. In the store,
+    training rows fit the model that picks the next batch and ranks the rest. Audit rows are drawn
+    at random, and only score that model.
     """
-    c = Canvas("Everything passes through the store", 9)
+    c = Canvas("One file, the store, holds the whole campaign", 9)
     c.box(1.5, 2.3, 2.6, 2.4, kind="people")
     c.person(1.5, 1.7)
     c.text(1.5, 2.8, "You bring\na table")
@@ -35,5 +35,5 @@ def campaign_files() -> Canvas:
     c.text(6.15, 5.5, "never trained on", "left", color=WRONG)
     c.box(8.2, 6.4, 7.2, 1.2, "You get a score, with its interval")
     c.arrow((1.9, 7), (1.9, 7.7))
-    c.box(6, 8.2, 11.6, 1, "It picks the next batch, and ranks the other rows for you")
+    c.box(6, 8.2, 11.6, 1, "It picks the rows to send next, and ranks the rest for you")
     return c

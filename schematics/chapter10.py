@@ -16,10 +16,10 @@ def similarity_votes() -> Canvas:
         ("“How do I top up?”", "top-up", 0.15, 0.08),
     ]
     c = Canvas("Labeled messages vote, by how alike they are", 8.4)
-    c.box(6, 1.55, 7, 0.9, "New message: “I was robbed”", "chosen")
+    c.box(6, 1.55, 7, 0.9, "New message: “I was robbed”")
     c.text(5.75, 2.85, "Same\nwords?", bold=True)
     c.text(7.9, 2.85, "Same\nmeaning?", bold=True)
-    c.text(10.55, 2.85, "Pull toward\nits intent", bold=True)
+    c.text(10.55, 2.85, "Mixed: its\nvote's size", bold=True)
     for line, (message, intent, by_words, by_meaning) in enumerate(labeled):
         y = 4.1 + 1.15 * line
         c.line([0.3, 11.7], [y - 0.58] * 2, GRAY, 0.6)
@@ -29,8 +29,7 @@ def similarity_votes() -> Canvas:
         for left, size in ((5, by_words), (7, by_meaning), (9.5, mixed)):
             color = MODEL if left > 9 else GRAY
             c.area((left, y - 0.2), (left + size * (2.9 if left > 9 else 1.9), y + 0.2), color)
-    c.arrow((10.5, 6.85), (8.6, 7.65), bend=-0.3)
-    c.box(5.6, 7.65, 6, 0.9, "The answer: stolen card", "model")
+    c.box(6, 7.65, 9, 0.9, "The largest vote wins: stolen card", "model")
     return c
 
 
@@ -41,12 +40,14 @@ def typical_doubts() -> Canvas:
     """
     rng = np.random.default_rng(0)
     clumps = np.array([(0.2, -1.35), (-0.15, 0), (0.15, 1.35)])
-    doubts = np.vstack([center + rng.uniform(-0.36, 0.36, (7, 2)) for center in clumps])
+    turns = np.linspace(0, 2 * np.pi, 5, endpoint=False)
+    clump = 0.43 * np.vstack([(0, 0), np.column_stack([np.cos(turns), np.sin(turns)])])
+    doubts = np.vstack([center + clump + rng.uniform(-0.05, 0.05, (6, 2)) for center in clumps])
     sure = np.column_stack(
         [rng.uniform(0.95, 1.6, 26) * np.tile([-1, 1], 13), np.linspace(-1.8, 1.8, 26)]
     )
     captions = [
-        "1. Shortlist the\nsmallest margins",
+        "1. Shortlist the\nmost doubtful",
         "2. Cluster\nthe shortlist",
         "3. Buy each\ncluster's center",
     ]

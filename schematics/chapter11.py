@@ -17,7 +17,7 @@ def sale_and_panel() -> Canvas:
     x = 0.45 * np.arange(10)
     c.text(2.55, 1.4, "For sale, USD 1 each", bold=True, color=PEOPLE)
     c.text(7.6, 1.4, "The panel, never sold", bold=True)
-    c.text(11.1, 1.4, "Truth", bold=True)
+    c.text(11, 1.6, "Its\nmajority", bold=True)
     for y, (name, (for_sale, panel)) in zip((2.9, 4.7), sentences.items(), strict=True):
         truth = int(sum(panel) > 5)
         c.text(0.25, y - 0.8, name, "left")
@@ -28,8 +28,8 @@ def sale_and_panel() -> Canvas:
         c.arrow((9.95, y), (10.7, y))
         c.rows(11.1, y, truth, size=15)
         errors = 0.52 + x[np.array(for_sale) != truth]
-        c.wrong(errors, np.full(len(errors), y + 0.65))
-    c.key(6.1, yes="negative", no="not negative", wrong="a wrong vote")
+        c.wrong(errors, np.full(len(errors), y - 0.1), 0.14)
+    c.key(6.1, yes="yes, it is negative", no="no, it is not", wrong="wrong vote")
     return c
 
 
@@ -39,7 +39,7 @@ def wide_or_deep() -> Canvas:
     """
     truth = np.array([1, 0, 0, 1, 0, 0, 1, 0, 0])
     x = 2.9 + 1.02 * np.arange(9)
-    c = Canvas("The same USD 9 buys more rows or more votes", 8)
+    c = Canvas("The same USD 9 buys more rows or more votes", 8.6)
     for top, k, heading in ((1.3, 1, "One vote per row"), (4.5, 3, "Three votes per row")):
         n_rows, label_at = 9 // k, top + 1.05 + 0.6 * k
         bought = np.tile(truth[:n_rows], (k, 1))
@@ -54,17 +54,17 @@ def wide_or_deep() -> Canvas:
         for i, votes in enumerate(bought):
             c.rows(x[:n_rows], top + 0.8 + 0.6 * i, votes, size=10)
         c.rows(x, label_at, labels, size=14)
-        c.wrong(x[1] + 0.3, top + 0.6)
+        c.wrong(x[1], top + 0.8)
         if labels[1] != truth[1]:
-            c.wrong(x[1] + 0.33, label_at - 0.25)
-    c.text(11.6, 3.7, "Nine examples, and one is wrong", "right", color=PEOPLE, bold=True)
+            c.wrong(x[1], label_at)
+    c.text(11.6, 3.7, "Nine examples, and one is wrong", "right", bold=True)
     c.text(
         11.6,
         5.9,
         "The error is outvoted, but\nsix rows get no label",
         "right",
-        color=PEOPLE,
         bold=True,
     )
     c.line([0.3, 11.7], [4.08, 4.08], GRAY, 0.6)
+    c.key(8.15, yes="negative", no="not negative", wrong="wrong")
     return c

@@ -24,8 +24,8 @@ def noise_and_bias() -> Canvas:
         c.box(center, 3.8, 4.5, 2.3, kind="people" if color == PEOPLE else "model")
         for y, labels in zip(heights, [truth, *said, said.sum(axis=0) // 2], strict=True):
             c.rows(x, y, labels, guessed=color == MODEL and y > 3)
-            errors = x[labels != truth] + 0.25
-            c.wrong(errors, np.full(len(errors), y - 0.2))
+            errors = x[labels != truth]
+            c.wrong(errors, np.full(len(errors), y))
         c.text(center, 6.6, verdict, bold=True)
     c.key(7.55, yes="negative", no="not negative", wrong="wrong")
     return c
@@ -42,11 +42,11 @@ def llm_and_people() -> Canvas:
     captions = [
         "1. The LLM labels all, and leans to “negative”",
         "2. Random votes show where the threshold belongs",
-        "3. The other votes go to the rows nearest to it",
+        "3. The rest of the budget goes to the rows nearest to it",
     ]
     drawn, doubtful = [2, 6, 9, 12, 15], [10, 11]
     half, corrected = x[7:9].mean(), x[10:12].mean()
-    c = Canvas("Correct the LLM, then ask people about its doubts", 8.5)
+    c = Canvas("Correct the LLM, then ask people about its doubts", 9.1)
     steps = zip(captions, [half, corrected, corrected], [[], drawn, drawn + doubtful], strict=True)
     for step, (caption, threshold, bought) in enumerate(steps):
         y, is_bought = 2.3 + 2.1 * step, np.isin(np.arange(17), bought)
@@ -57,11 +57,12 @@ def llm_and_people() -> Canvas:
         c.rows(x[~is_bought], y, labels[~is_bought], guessed=True)
         c.rows(x[is_bought], y, labels[is_bought])
         errors = x[labels != truth]
-        c.wrong(errors, np.full(len(errors), y + 0.5))
+        c.wrong(errors, np.full(len(errors), y - 0.1))
     c.sampled(x[drawn], [4.4] * len(drawn), 19)
     c.chosen(x[doubtful], [6.5] * len(doubtful), 20)
     c.text(0.3, 7.35, "0", "left")
     c.text(6, 7.35, "the LLM's probability of “negative”")
     c.text(11.7, 7.35, "1", "right")
     c.key(8.05, guessed_yes="LLM's guess", yes="person's vote", wrong="wrong")
+    c.key(8.65, sampled="drawn at random", chosen="chosen")
     return c

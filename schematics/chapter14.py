@@ -14,10 +14,10 @@ def out_of_fold() -> Canvas:
     p_negative = np.array([0.8, 0.9, 0.3])
     c = Canvas("Judge a label by a classifier that never saw it", 8.7)
     for part, x in enumerate(1.4 + 2.3 * np.arange(5)):
-        c.box(x, 2.2, 2.1, 0.9, kind="data" if part < 4 else "chosen")
+        c.box(x, 2.2, 2.1, 0.9, kind="data")
         c.rows(x + np.array([-0.6, 0, 0.6]), 2.2, labels[3 * part : 3 * part + 3])
     c.text(4.85, 1.35, "train on four parts")
-    c.text(10.5, 1.35, "each in turn")
+    c.text(10.5, 1.35, "hold one out")
     c.span(0.35, 9.35, 2.95)
     c.arrow((1.9, 2.95), (1.9, 4.9))
     c.box(1.9, 5.6, 3.1, 1.4, "Classifier", "model")
@@ -36,10 +36,11 @@ def out_of_fold() -> Canvas:
         c.rows(5.3, y, label, size=13)
         c.text(7.5, y, f"{p:.1f}")
         if is_suspect:
-            c.text(9.2, y, f"{belief:.1f} suspect", "left", color=CHOSEN, bold=True)
+            c.chosen(5.3, y, 21)
+            c.text(8.8, y, f"1 − {p:.1f} = {belief:.1f}", "left", color=CHOSEN, bold=True)
         else:
-            c.text(9.2, y, f"{belief:.1f}", "left")
-    c.key(8.2, yes="negative", no="not negative")
+            c.text(8.8, y, f"{belief:.1f}" if label else f"1 − {p:.1f} = {belief:.1f}", "left")
+    c.key(8.2, yes="negative", no="not negative", chosen="the suspect")
     return c
 
 
@@ -57,7 +58,7 @@ def dawid_skene() -> Canvas:
         if_yes, if_no = (np.where(answers, rate, 1 - rate).prod(axis=1) for rate in (hit, alarm))
         p = p.mean() * if_yes / (p.mean() * if_yes + (1 - p.mean()) * if_no)
 
-    c = Canvas("Estimate the labels and the labelers in turn", 10.8)
+    c = Canvas("Estimate the labels and the labelers in turn", 11.9)
     xs, ys = 2.9 + 0.95 * np.arange(5), 2.5 + 0.56 * np.arange(8)
     c.text(4.8, 1.25, "Labelers", bold=True, color=PEOPLE)
     c.text(0.2, 4.4, "Eight\nsentences", "left")
@@ -80,11 +81,13 @@ def dawid_skene() -> Canvas:
         c.text(x, 1.8, name)
         for y, rate in zip((7.45, 8.05), rates, strict=True):
             c.text(x, y, f"{round(rate, 2):g}")
-    c.arrow((9, 6.8), (7.2, 7.5), bend=-0.3)
-    c.text(8.95, 7.4, "1", bold=True)
-    c.arrow((7.2, 8.2), (10.8, 6.8), bend=0.35)
-    c.text(10.3, 8.15, "2", bold=True)
-    c.text(0.2, 9.05, "1  Score each labeler against the likely labels.", "left")
-    c.text(0.2, 9.65, "2  Vote again, with more say for the good labelers.", "left")
-    c.key(10.35, yes="says negative", no="says not negative")
+    c.arrow((9.7, 6.8), (7.2, 7.5), bend=-0.25)
+    c.text(8.3, 7.15, "1", bold=True)
+    c.arrow((7.2, 8.2), (10.3, 6.8), bend=0.35)
+    c.text(10.05, 8, "2", bold=True)
+    c.text(4.8, 8.8, "the records, at last", color=MODEL, bold=True)
+    c.text(0.2, 9.55, "1  Count how often each says “negative” on the likely", "left")
+    c.text(0.75, 10.05, "negatives (hits), and on the others (false alarms).", "left")
+    c.text(0.2, 10.7, "2  Vote again, with more say for good records. Repeat.", "left")
+    c.key(11.4, yes="says negative", no="says not negative")
     return c

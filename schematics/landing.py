@@ -13,8 +13,8 @@ def course_map() -> Canvas:
     c.text(0.45, 1.35, "The module", "left", bold=True)
     steps = {
         "The problem": "1 The data\n2 The baseline\n ",
-        "Ways to spend": "3 Free rows\n4 Uncertainty\n5 Committee",
-        "What holds up": "6 The win\n7 Batches\n8 Other data",
+        "Ways to spend": "3 Unlabeled\n4 Uncertainty\n5 Committee",
+        "What holds up": "6 A fair test\n7 Batches\n8 Other data",
     }
     for x, (heading, chapters) in zip((2.1, 6, 9.9), steps.items(), strict=True):
         c.area((x - 1.7, 1.8), (x + 1.7, 4.3), "white")
@@ -24,15 +24,16 @@ def course_map() -> Canvas:
     c.arrow((7.7, 3), (8.2, 3))
 
     parts = [
-        (2.6, 6, "people", "Project", "9 Your own data"),
-        (2.6, 8.55, "people", "Project", "13 Your own text"),
-        (8.9, 6, "data", "Electives on text", "10 Text    11 Votes    12 LLMs"),
-        (8.9, 8.55, "data", "Electives on trust", "14 Labelers    15 Audits"),
+        (2.6, 6, "Project", "9 Your own data"),
+        (2.6, 8.55, "Project", "13 Your own text"),
+        (8.9, 6, "Electives on text", "10 Text    11 Votes    12 LLMs"),
+        (8.9, 8.55, "Electives on trust", "14 Labelers    15 Audits"),
     ]
-    for x, y, kind, heading, chapters in parts:
-        c.box(x, y, 4.9 if kind == "people" else 5.9, 1.5, kind=kind)
+    for x, y, heading, chapters in parts:
+        c.box(x, y, 4.9 if x < 6 else 5.9, 1.5)
         c.text(x, y - 0.3, heading, bold=True)
         c.text(x, y + 0.3, chapters)
         c.arrow((x, y - 1.45 if y < 7 else y - 1.8), (x, y - 0.75))
     c.arrow((6.3, 6.75), (4.8, 7.8))
+    c.text(3.95, 7.25, "needs both")
     return c

@@ -146,7 +146,8 @@ def test_a_check_refuses_every_mutant_that_is_not_listed_as_harmless(verdict, nu
 @every_exercise
 def test_an_edit_that_leaves_the_bug_in_counts_as_a_try(verdict, number, exercise):
     for function in functions(exercise.starter):
-        if "..." not in ast.unparse(function):
+        is_checked = function.name in re.findall(r"\w+", exercise.check)  # and not a toy model
+        if is_checked and "..." not in ast.unparse(function):
             assert verdict(function) == "not tried yet."
             function.body.insert(0, ast.parse("attempt = 1").body[0])
             assert verdict(function).startswith("not yet.")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 MAX_LINES = 100_000  # far more than a right answer runs on a judge's small inputs
-MAX_CALLS = 500
+MAX_CALLS = 2000  # of `fit` and `ask` together
 ENDLESS = "Your function does not seem to end. When should its loop stop?"
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
 from utils import strategies
 
 MISTAKES = {
@@ -14,10 +15,56 @@ MISTAKES = {
             "may score 0",
         ),
     ],
-    "4.2": [("log2(", "log(", "nats"), ("log2(safe)", "log2(p)", "NaN"), ("-(p", "(p", "sign")],
+    "4.2": [
+        ("np.setdiff1d(np.arange(len(X)), bought)", "np.arange(len(X))", "a row twice"),
+        ("extend(left[", "extend(np.arange(len(X))[", "positions in"),
+        ("budget - len(bought), ", "", "with a budget of"),
+        ("budget - len(bought)", "budget + len(first_rows) - len(bought)", "first rows count"),
+        ("size == 0", "size < batch_size", "short batch"),
+        ("min(batch_size, ", "min(", "Fit again after every batch"),
+        ("min(batch_size, ", "min(1, ", "`batch_size` more"),
+        ("X[bought], ask(bought)", "X[bought[-4:]], ask(bought)[-4:]", "all rows so far"),
+        ("ask(bought)", "np.zeros(len(bought))", "was not bought"),
+        ("X[bought]", "X[sorted(bought)]", "do not line up"),
+        ("list(first_rows)", "first_rows", "changed the caller's `first_rows`"),
+        ("-doubt", "doubt", "most sure"),
+        ("1 - predict(X[left]).max(axis=1)", "-abs(predict(X[left])[:, 1] - 0.5)", "two classes"),
+        ("bought.extend(", "np.append(bought, ", "does not seem to end"),
+        ("    while True:", "    while bought: pass\n    while True:", "does not seem to end"),
+        ("bought, predict\n", "bought, fit(X[first_rows], ask(first_rows))\n", "once more"),
+        ("bought, predict\n", "bought\n", "Return 2 things"),
+    ],
     "4.3": [("-scores", "scores", "wrong way"), ('"b"', '"a"', "reading is not")],
 }
-HARMLESS = {"4.2": ["p > 0, p, 2"]}
+OTHER_SOLUTIONS = {
+    "4.2": [
+        """
+def spend_budget(fit, ask, X, first_rows, budget, batch_size):
+    known = {row: ask(row) for row in first_rows}
+    model = fit([X[row] for row in known], list(known.values()))
+    while len(known) < min(budget, len(X)):
+        sureness = [max(p) for p in model(X)]
+        queue = sorted(set(range(len(X))) - set(known), key=lambda row: (sureness[row], -row))
+        for row in queue[: min(batch_size, budget - len(known))]:
+            known[row] = ask([row])[0]
+        model = fit([X[row] for row in known], list(known.values()))
+    return set(known), model
+""",
+        """
+def spend_budget(train, oracle, pool, start, money, k):
+    y = np.full(len(pool), -1)
+    y[start] = oracle(start)
+    money = min(money, len(pool))
+    for spent in range(len(start), money, k):
+        scores = 1 - train(pool[y >= 0], y[y >= 0])(pool).max(axis=1)
+        scores[y >= 0] = -np.inf
+        batch = np.argsort(scores)[-min(k, money - spent) :]
+        y[batch] = oracle(batch)
+    return np.flatnonzero(y >= 0), train(pool[y >= 0], y[y >= 0])
+""",
+    ]
+}
+HARMLESS = {"4.2": ["doubt = 2 - ", "doubt = 0 - "]}
 
 
 @pytest.fixture
@@ -66,3 +113,17 @@ def test_the_tempting_result_and_the_first_doubt(ch):
         for p in (ch.p_random, ch.p_loop)
     ]
     assert min(hits) > 2.3 * 29 and max(hits) < 1.28 * min(hits)
+
+
+def test_small_batches_find_the_cutoff():
+    gaps = dict(solved("4.2").numbers)
+    assert gaps[1] == 0 and [gaps[5], gaps[10]] == pytest.approx([250, 500], abs=10)
+
+
+def test_the_students_loop_buys_what_the_chapters_loop_buys(ch):
+    def fit(X, y):
+        return utils.models.logistic().fit(X, y).predict_proba
+
+    ask = utils.Oracle(ch.y_toy, budget=24).ask
+    rows, _ = solved("4.2").spend_budget(fit, ask, ch.X_toy, ch.start, 24, 1)
+    np.testing.assert_array_equal(rows, ch.toy_rows)

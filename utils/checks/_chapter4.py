@@ -1,11 +1,28 @@
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
-from utils.checks._judging import Wrong, expect, expect_reading, tried
+from utils.checks._judging import (
+    Scoring,
+    WatchedPool,
+    Wrong,
+    attempt,
+    expect,
+    expect_reading,
+    same,
+    tried,
+    unpack,
+)
 
 LOWEST_FIRST = "You picked the rows with the lowest scores, so your sort runs the wrong way."
+OTHER_SCORES: list[tuple[Scoring, str]] = [
+    (lambda p: p[0].max(axis=1), "You bought the rows that the model is most sure about."),
+    (lambda p: p[0, :, 1], "You bought the likeliest members of class 1, not the doubtful rows."),
+    (
+        lambda p: -abs(p[0, :, 1] - 0.5),
+        "Being near 0.5 measures doubt only with two classes. Use the largest probability.",
+    ),
+]
 
 
 def _pick_batch(answer: Any) -> None:
@@ -27,20 +44,24 @@ def _pick_batch(answer: Any) -> None:
         raise Wrong("An unlabeled row may score 0, and it must still come before any bought row.")
 
 
-def _entropy(answer: Any) -> None:
-    rng = np.random.default_rng(0)
-    with_zeros = np.array([[1.0, 0.0, 0.0], [0.5, 0.5, 0.0]])
-    for p in (rng.dirichlet([1, 1], 5), rng.dirichlet([1, 1, 1, 1], 6), with_zeros):
-        with np.errstate(divide="ignore", invalid="ignore"):
-            got = tried(answer(p))
-        if np.isnan(got).any():
-            raise Wrong("A probability of 0 gave NaN. It should add nothing to the sum.")
-        bits = stats.entropy(p, base=2, axis=1)
-        mistakes = [
-            (bits * np.log(2), "Your result is in nats, not bits. A fair coin should have 1 bit."),
-            (-bits, "The sign is wrong. Entropy is never negative."),
-        ]
-        expect(got, bits, mistakes, "Compare your code with the formula.", tolerance=1e-4)
+def _spend_budget(answer: Any) -> None:
+    # Full batches, three classes, short last batches, no batch, too few rows, and all rows tied.
+    cases = [(2, 19, 5), (3, 15, 4), (2, 13, 6), (2, 9, 1), (2, 4, 3), (2, 50, 7), (2, 12, 4)]
+    for number, (n_classes, budget, batch_size) in enumerate(cases):
+        pool = WatchedPool(n_classes, budget, sure=number == len(cases) - 1)
+        first_rows = np.array([31, 2, 17, 8]) if number % 2 else [31, 2, 17, 8]
+        plan = {"first_rows": first_rows, "budget": budget, "batch_size": batch_size}
+        result = attempt(answer, fit=pool.fit, ask=pool.ask, X=pool.X, **plan)
+        bought, predict = unpack(result, "the bought rows", "the last `predict`")
+        if not callable(predict):
+            raise Wrong("Return the bought rows first, and then the function that `fit` gave you.")
+        pool.judge_rounds(bought, first_rows, batch_size, _least_confidence, OTHER_SCORES)
+        if not same(predict(pool.X), pool.probabilities(pool.paid)):
+            raise Wrong("The model that you return has not seen all the labels. Fit it once more.")
+
+
+def _least_confidence(p: np.ndarray) -> np.ndarray:
+    return 1 - p[0].max(axis=1)
 
 
 def _hits_in_top(answer: Any) -> None:
@@ -65,7 +86,7 @@ def _hits_in_top(answer: Any) -> None:
     expect_reading(reading, "b", wrong)
 
 
-JUDGES = {"4.1": _pick_batch, "4.2": _entropy, "4.3": _hits_in_top}
+JUDGES = {"4.1": _pick_batch, "4.2": _spend_budget, "4.3": _hits_in_top}
 STARTERS = {
     "4.1": """
 def pick_batch(scores, bought, size):

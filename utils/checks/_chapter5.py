@@ -1,10 +1,35 @@
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import stats
-from sklearn.model_selection import train_test_split
 
-from utils.checks._judging import NotTried, Wrong, expect, expect_reading, same, tried
+from utils.checks._judging import Scoring, WatchedPool, Wrong, attempt, expect
+
+
+def _bits(p: np.ndarray) -> np.ndarray:
+    return -np.sum(p * np.log2(np.where(p > 0, p, 1)), axis=-1)
+
+
+def _shares(p: np.ndarray) -> np.ndarray:
+    """Each class's share of the votes in each row, from probabilities by member, row and class."""
+    return np.eye(p.shape[2])[p.argmax(axis=2)].mean(axis=0)
+
+
+OTHER_SCORES: list[tuple[Scoring, str]] = [
+    (lambda p: -_bits(_shares(p)), "You bought the rows on which the members agree most."),
+    (
+        lambda p: _bits(p.mean(axis=0)),
+        "You averaged the members' probabilities. Let each one vote for a single class.",
+    ),
+    (
+        lambda p: -_shares(p).max(axis=1),
+        "Your score seems to look only at the top class. Vote entropy uses all the classes.",
+    ),
+    (
+        lambda p: np.where(_shares(p).all(axis=1), _bits(_shares(p)), -1),
+        "You passed over rows with a higher vote entropy. Does a class with no votes give NaN?",
+    ),
+]
 
 
 def _variation_ratio(answer: Any) -> None:
@@ -20,48 +45,50 @@ def _variation_ratio(answer: Any) -> None:
         expect(answer(votes), 1 - largest / n_members, mistakes, otherwise)
 
 
-def _split_rows(answer: Any) -> None:
-    for seed, n_rows in enumerate((200, 569, 1000)):
-        start, pool, test = tried(answer(n_rows, seed))
-        planted = train_test_split(np.arange(n_rows), train_size=28, random_state=seed + 1)[0]
-        if np.isin(pool, test).any():
-            raise Wrong("The pool and the test set share rows.")
-        if np.isin(start, test).any():
-            if same(start, planted):
-                raise NotTried
-            raise Wrong("The first batch has test rows. Did you mix up positions and row numbers?")
-        if len(set(start)) != 28 or not np.isin(start, pool).all():
-            raise Wrong("The first batch must be 28 different rows of the pool.")
-        if set(pool) | set(test) != set(range(n_rows)) or abs(len(test) - n_rows / 5) > 1:
-            raise Wrong("A fifth of the rows belong in the test set, and all others in the pool.")
+def _run_committee(answer: Any, pool: WatchedPool, batch_size: int, seed: int) -> set[int]:
+    fits = [partial(pool.fit, member=member) for member in range(pool.n_members)]
+    first_rows = np.array([31, 2, 17, 8]) if seed % 2 else [31, 2, 17, 8]
+    plan = {"first_rows": first_rows, "budget": pool.budget, "batch_size": batch_size}
+    rng = np.random.default_rng(seed)
+    bought = attempt(answer, fits=fits, ask=pool.ask, X=pool.X, **plan, rng=rng)
+    if isinstance(bought, tuple) and any(callable(part) for part in bought):
+        raise Wrong("This time, return only the bought rows.")
+    pool.judge_rounds(bought, first_rows, batch_size, lambda p: _bits(_shares(p)), OTHER_SCORES)
+    return pool.paid
+
+
+def _committee_loop(answer: Any) -> None:
+    # Full batches, more classes, short last batches, no batch, and too few rows.
+    cases = [(2, 19, 3, 5), (4, 30, 7, 6), (3, 13, 5, 4), (2, 4, 3, 3), (3, 50, 4, 7)]
+    cases += [(5, 16, 3, 4), (6, 31, 12, 9)]  # classes with no vote, and finely graded scores
+    for seed, (n_classes, budget, n_members, batch_size) in enumerate(cases):
+        _run_committee(answer, WatchedPool(n_classes, budget, n_members), batch_size, seed)
+    # These members always agree, so only the tie-break chooses.
+    one, again, other = (
+        _run_committee(answer, WatchedPool(2, 14, 3, sure=True), 5, seed) for seed in (0, 0, 2)
+    )
+    if one == other:
+        raise Wrong("When rows tie, you always buy the same ones. Break ties at random.")
+    if one != again:
+        raise Wrong("The same seed gave different rows. Take all random numbers from `rng`.")
 
 
 def _disagreement(answer: Any) -> None:
-    function, reading = answer
-    for n_members, n_classes in [(3, 2), (5, 3)]:
-        p = np.random.default_rng(n_members).dirichlet(np.ones(n_classes), n_members)
-        of_mean = stats.entropy(p.mean(axis=0), base=2)
-        right = of_mean - stats.entropy(p, base=2, axis=1).mean()
+    rng = np.random.default_rng(0)
+    with_zeros = np.array([[1.0, 0.0, 0.0], [0.5, 0.5, 0.0]])
+    for p in (rng.dirichlet(np.ones(2), 3), rng.dirichlet(np.ones(3), 5), with_zeros):
+        got = attempt(answer, p=p)
+        if np.isnan(got).any():
+            raise Wrong("A probability of 0 gave NaN. It should add nothing to the sum.")
+        of_mean = _bits(p.mean(axis=0))
+        right = of_mean - _bits(p).mean()
         mistakes = [
             (right * np.log(2), "Your result is in nats, but the exercise asks for bits."),
-            (-right, "The two terms are swapped. The result should never be negative."),
+            (-right, "The sign is wrong. The result should never be negative."),
             (of_mean, "That is the entropy of the mean. The second term is missing."),
         ]
         otherwise = "Check your axes. `p` has one row per member and one column per class."
-        expect(function(p), right, mistakes, otherwise)
-    wrong = {
-        "b": "The entropy of the mean is the same in both cases. Is the term that you subtract?",
-        "c": "Run your function on both arrays, and compare the results.",
-    }
-    expect_reading(reading, "a", wrong)
+        expect(got, right, mistakes, otherwise, tolerance=1e-4)
 
 
-JUDGES = {"5.1": _variation_ratio, "5.2": _split_rows, "5.3": _disagreement}
-STARTERS = {
-    "5.2": """
-def split_rows(n_rows, seed):
-    pool, test = train_test_split(np.arange(n_rows), test_size=0.2, random_state=seed)
-    start, _ = train_test_split(np.arange(n_rows), train_size=28, random_state=seed + 1)
-    return start, pool, test
-""",
-}
+JUDGES = {"5.1": _variation_ratio, "5.2": _committee_loop, "5.3": _disagreement}

@@ -1,24 +1,57 @@
 import numpy as np
 import pytest
 
+from tests.chapters.test_exercises import solved
+
 MISTAKES = {
     "1.1": [
+        ("pool_values.", "test_values.", "from the test set"),
         (
-            ".sum()\n    return counts * calls / len(table)",
-            ".mean()\n    return counts * calls",
-            "share",
+            "(test_values - mean) / spread",
+            "(test_values - test_values.mean(axis=0)) / test_values.std(axis=0)",
+            "own scale",
         ),
-        (".sum()", ".size()", "everyone called"),
-        ('"a"', '"c"', "reading is not"),
     ],
     "1.2": [
-        ("fit(pool_values)", "fit(test_values)", "fitted on the test set"),
-        ("scaler.transform(test_values)", "scaler.fit_transform(test_values)", "own scaler"),
+        ("        paid.update(new)\n", "", "money that is left"),
+        ("paid.update(new)", "paid.clear(); paid.update(rows)", "must remember"),
+        ("+ len(new) >", "+ len(rows) + 1 >", "appears twice"),
+        ("> budget", ">= budget", "exactly"),
+        ("len(paid) + len(new) >", "len(new) >", "Raise a ValueError"),
+        ('raise ValueError("This request goes over the budget.")', "return", "Raise a ValueError"),
+        ("raise ValueError", "paid.update(new); raise ValueError", "must cost nothing"),
+        ("labels[rows]", "labels[sorted(rows)]", "in the order asked"),
+        ("    paid = set()", "    global paid\n    paid = set()", "its own"),
+        ("return ask", "return ask([0])", "without calling it"),
     ],
-    "1.3": [
-        ("(-table", "(table", "wrong way"),
-        ("return np", "return table.nlargest(n, 'age').index  # np", "index"),
-    ],
+}
+OTHER_SOLUTIONS = {
+    "1.2": [
+        """
+def make_oracle(labels, budget):
+    is_known = np.zeros(len(labels), dtype=bool)
+    def ask(rows):
+        nonlocal budget
+        price = np.sum(~is_known[np.unique(rows)])
+        if price > budget:
+            raise ValueError
+        budget -= price
+        is_known[rows] = True
+        return [labels[row] for row in rows], budget
+    return ask
+""",
+        """
+class make_oracle:
+    def __init__(self, labels, budget):
+        self.labels, self.budget, self.known = labels, budget, {}
+    def __call__(self, rows):
+        known = self.known | {row: self.labels[row] for row in rows}
+        if len(known) > self.budget:
+            raise ValueError("Too expensive")
+        self.known = known
+        return [tuple(known[row] for row in rows), self.budget - len(known)]
+""",
+    ]
 }
 
 
@@ -53,3 +86,13 @@ def test_the_leak(ch):
     seconds = ch.pool.groupby("y")["duration"].median()
     assert seconds["yes"] > 2 * seconds["no"]
     assert ch.auc_leaky > 0.89 and ch.auc_leaky - 0.1 > ch.auc_honest > ch.auc_known_before + 0.03
+
+
+def test_a_rich_test_customer_leaves_the_pool_alone():
+    assert solved("1.1").numbers == [[-1, 1]]
+
+
+def test_only_the_third_request_is_refused():
+    _, before, refused, after, last = solved("1.2").numbers
+    assert before[-1] == 1 and refused == [3, 4] and after == [4, 1, 0]
+    assert last == [0, 1, 2, 4] + [0, 0, 1, 1] + [0]

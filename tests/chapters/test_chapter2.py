@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
 
 # For each exercise: a piece of the solution, what a student may write instead, and the advice due.
 MISTAKES = {
@@ -11,11 +12,59 @@ MISTAKES = {
         ("2 * hits", "hits", "half of F1"),
         ("2 * hits / (y_pred.sum() + y_true.sum())", "np.mean(y_true == y_pred)", "accuracy"),
     ],
-    "2.2": [("[:, 1]", "[:, 0]", "wrong class"), ("average_precision_", "roc_auc_", "ROC AUC")],
+    "2.2": [
+        ("scores >= score", "scores <= score", "lowest scores"),
+        ("scores >= score", "scores > score", "counting the newest"),
+        ("scores[y_true == 1]", "scores", "only when a subscriber"),
+        ("np.mean(precisions)", "sum(precisions)", "Take their mean"),
+        ("precisions = []", "precisions = []; scores = scores.argsort().argsort()", "together"),
+        ("precisions = []", "precisions = []; scores.sort()", "changed the caller's `scores`"),
+    ],
     "2.3": [
-        ("max(pair) >= factor * min(pair)", "pair[0] >= factor * pair[1]", "Either member"),
-        ("for pair in pairs])", "for pair in pairs]) / 2", "each pair once"),
-        ('"a"', '"b"', "reading is not"),
+        (", replace=False", "", "without replacement"),
+        ("rng.choice", "np.random.default_rng(0).choice", "same customers"),
+        ("choice(n_pool,", "choice(n_pool - 1,", "whole pool"),
+        ("range(n_draws)", "range(n_draws**2)", "reuse their scores"),
+        ("max(one, other) > factor * min(one, other)", "one > factor * other", "Either member"),
+        ("results[:i]", "results", "with itself"),
+        ("> factor", ">= factor", "Two zeros"),
+    ],
+}
+OTHER_SOLUTIONS = {
+    "2.2": [
+        """
+def my_average_precision(y_true, scores):
+    order = np.argsort(-scores)
+    hits, ordered = np.cumsum(y_true[order]), scores[order]
+    ends = np.flatnonzero(np.r_[ordered[1:] != ordered[:-1], True])
+    return np.sum(np.diff(hits[ends], prepend=0) * hits[ends] / (ends + 1)) / hits[-1]
+""",
+        """
+def my_average_precision(y_true, scores):
+    total = hits = listed = 0
+    for score in sorted(set(scores), reverse=True):
+        joining = [y for y, own in zip(y_true, scores) if own == score]
+        hits, listed = hits + sum(joining), listed + len(joining)
+        total += sum(joining) * hits / listed
+    return total / hits
+""",
+    ],
+    "2.3": [
+        """
+def share_of_false_wins(f1_of, n_pool, budget, n_draws, factor, rng):
+    f1 = np.array([f1_of(rng.permutation(n_pool)[:budget]) for _ in range(n_draws)])
+    return np.sum(f1[:, None] > factor * f1) / (n_draws * (n_draws - 1) / 2)
+""",
+        """
+from itertools import permutations
+
+def share_of_false_wins(f1_of, n_pool, budget, n_draws, factor, rng):
+    rows, found = list(range(n_pool)), []
+    while len(found) < n_draws:
+        rng.shuffle(rows)
+        found += [f1_of(sorted(rows[:budget]))]
+    return np.mean([a > factor * b or b > factor * a for a, b in permutations(found, 2)])
+""",
     ],
 }
 
@@ -52,3 +101,22 @@ def test_the_published_draw_is_unlucky(ch):
 def test_two_pairs_in_three_show_a_false_win(ch):
     is_win = [max(pair) >= 1.5 * min(pair) for pair in combinations(ch.draws["f1"], 2)]
     assert np.mean(is_win) == pytest.approx(2 / 3, abs=0.06)
+
+
+def test_one_hit_of_three_scores_a_half():
+    assert solved("2.1").numbers == [[0.5]]
+
+
+def test_only_the_order_counts_and_answers_lose_it():
+    (probabilities,), (tenth,), (answers,), (chance,) = solved("2.2").numbers
+    assert probabilities == tenth > 2 * chance and abs(answers - chance) < 0.04
+
+
+def test_average_precision_from_scratch_agrees_with_scikit_learn(ch):
+    ours = solved("2.2").my_average_precision(ch.problem.y_test, ch.scores)
+    assert ours == pytest.approx(ch.average_precision)
+
+
+def test_false_wins_are_common_only_on_a_small_budget():
+    percent = dict(solved("2.3").numbers)
+    assert 40 < percent[100] < 60 and percent[2000] < 2

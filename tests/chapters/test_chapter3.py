@@ -2,22 +2,82 @@ import numpy as np
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
 
 MISTAKES = {
     "3.1": [
-        ("(y == -1)", "(y != -1)", "only the paid labels"),
-        ("(p.max(axis=1) > confidence) & ", "", "every unlabeled row"),
-        ("(y == -1)", "(y != 1)", "both classes"),
-    ],
-    "3.2": [
-        ("p > confidence", "p < confidence", "below the bar"),
-        ('"c"', '"a"', "reading is not"),
-    ],
-    "3.3": [
         (" - np.mean(y == label)", "", "Now subtract"),
         ("neighbors[y == label]", "neighbors", "all rows"),
     ],
+    "3.2": [
+        (" / np.where(totals > 0, totals, 1)", "", "by its sum"),
+        ("np.where(totals > 0, totals, 1)", "totals", "without links"),
+        (", keepdims=True", "", "columns of your S"),
+        ("(y[:, None] == np.arange(y.max() + 1))", "np.eye(y.max() + 1)[y]", "no ink"),
+        ("(1 - alpha) * Y", "(1 - alpha) * F", "pours in Y"),
+        ("S @ F", "S @ Y", "step before"),
+        ("S = links /", "S = links; S /=", "changed the caller's `links`"),
+        ("return F", "return F.argmax(axis=1)", "amounts of ink"),
+    ],
+    "3.3": [
+        ("    y = y.copy()\n", "", "changed the caller's `y`"),
+        ("~known & ", "", "replaced a paid label"),
+        ("X[known], y[known]", "X, y", "takes -1 for a class"),
+        ("> confidence", ">= confidence", "must be above"),
+        (" & (p.max(axis=1) > confidence)", "", "however unsure"),
+        ("range(rounds)", "range(1)", "Fit again"),
+        ("for _ in range(rounds)", "while -1 in y", "must stop"),
+        ("return y", "return predict, y", "one array"),
+    ],
 }
+OTHER_SOLUTIONS = {
+    "3.2": [
+        """
+def spread_ink(links, y, alpha, steps):
+    Y = [[float(label == k) for k in range(max(y) + 1)] for label in y]
+    F = Y = np.array(Y)
+    for _ in range(steps):
+        means = [np.average(F, axis=0, weights=w) if w.any() else 0 * F[0] for w in links]
+        F = [alpha * mean + (1 - alpha) * own for mean, own in zip(means, Y)]
+    return [list(row) for row in F]
+""",
+        """
+def spread_ink(links, y, alpha, steps):
+    Y = np.zeros((len(y), len(set(y) - {-1})))
+    Y[y >= 0, y[y >= 0]] = 1
+    if steps == 0:
+        return Y
+    S = np.nan_to_num(links.T / links.sum(axis=1)).T
+    return alpha * S.dot(spread_ink(links, y, alpha, steps - 1)) + (1 - alpha) * Y
+""",
+    ],
+    "3.3": [
+        """
+def grow_labels(fit, X, y, confidence, rounds):
+    labels = {row: label for row, label in enumerate(y) if label != -1}
+    while rounds > 0 and len(labels) < len(y):
+        predict = fit(X[list(labels)], list(labels.values()))
+        for row in set(range(len(y))) - set(labels):
+            (p,) = predict(X[[row]])
+            if max(p) > confidence:
+                labels[row] = np.argmax(p)
+        rounds -= 1
+    return [labels.get(row, -1) for row in range(len(y))]
+""",
+        """
+def grow_labels(fit, X, y, confidence, rounds):
+    y = np.array(y)
+    for _ in range(rounds):
+        left = np.flatnonzero(y < 0)
+        p = fit(X[y >= 0], y[y >= 0])(X[left])
+        y[left] = np.where(p.max(axis=1) > confidence, p.argmax(axis=1), -1)
+        if (y[left] < 0).all():
+            break
+    return y
+""",
+    ],
+}
+HARMLESS = {"3.2": ["totals, 2)"]}
 
 
 @pytest.fixture
@@ -68,7 +128,8 @@ def test_the_picture_holds_under_a_third_of_the_variance(ch):
 def test_the_pseudo_labels_all_say_no(ch):
     assert len(ch.guesses) > 2000 and ch.guesses.sum() == 0
     assert np.mean(ch.guesses == ch.truth) > 0.9 and ch.truth.sum() > ch.answers.sum()
-    no, yes = (ch.p_uncalled > 0.6).sum(axis=0)
+    p_uncalled = ch.baseline.predict_proba(ch.problem.X_pool[ch.y_partial == -1])
+    no, yes = (p_uncalled > 0.6).sum(axis=0)
     assert yes / (no + yes) < 0.01
 
 
@@ -76,3 +137,25 @@ def test_neighbors_disagree_on_the_bank(ch):
     assert ch.on_moons > 0.99 and ch.on_bank == pytest.approx(0.25, abs=0.04)
     paid = ch.answers[ch.neighbors_of(ch.problem.X_pool[ch.called])[ch.answers == 1]]
     assert paid.mean() - ch.answers.mean() < 0.15
+
+
+def test_the_lift_on_a_circle():
+    np.testing.assert_allclose(solved("3.1").numbers, [[0.55], [-0.2]])
+
+
+def test_the_boundary_moves_to_the_weak_link():
+    assert solved("3.2").numbers == [[0] * 5 + [1] * 5, [0] * 3 + [1] * 7]
+
+
+def test_a_bold_model_keeps_its_mistakes():
+    first, careful, bold = (line[2:] for line in solved("3.3").numbers)
+    assert first == [0] * 3 + [-1] * 10 + [1] * 3
+    assert careful == [0] * 12 + [1] * 4 and bold == [0] * 10 + [1] * 6
+
+
+def test_the_students_self_training_agrees_with_the_chapters(ch):
+    def fit(X, y):
+        return utils.models.forest(seed=42).fit(X, y).predict_proba
+
+    grown = solved("3.3").grow_labels(fit, ch.problem.X_pool, ch.y_partial, 0.99, 4)
+    np.testing.assert_array_equal(grown, ch.y_grown)

@@ -56,7 +56,18 @@ const Draw = (() => {
     };
   }
 
+  function purse(coins, words, left, budget) {
+    const coin = (_, i) => Object.assign(document.createElement("i"), { className: i < left ? "" : "spent" });
+    coins.replaceChildren(...Array.from({ length: budget }, coin));
+    words.textContent = `USD ${left} left`;
+  }
+
   const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
-  return { add, chart, key, marker, mean };
+  const best = (items, score) => {
+    const scores = items.map(score);
+    return items[scores.indexOf(Math.max(...scores))];
+  };
+
+  return { add, best, chart, key, marker, mean, purse };
 })();

@@ -1,8 +1,10 @@
 // The rules of "Spend the budget": the maps, the players and the two strategies.
 const Game = (() => {
   const BUDGET = 20;
+  const C = 30;
   const POOL_SIZE = 250;
   const TEST_SIZE = 1000;
+  const { best } = Draw;
 
   // Mulberry32, since Math.random takes no seed.
   function generator(seed) {
@@ -82,7 +84,7 @@ const Game = (() => {
     }
 
     refit() {
-      this.weights = Model.fit(this.labeled);
+      this.weights = Model.fit(this.labeled, C);
       const right = this.test.filter((point) => +(this.probability(point) > 0.5) === point.label);
       this.accuracies.push(right.length / this.test.length);
     }
@@ -92,11 +94,6 @@ const Game = (() => {
       this.refit();
     }
   }
-
-  const best = (items, score) => {
-    const scores = items.map(score);
-    return items[scores.indexOf(Math.max(...scores))];
-  };
 
   function deal(map, seed) {
     const draw = generator(seed);

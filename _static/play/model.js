@@ -1,13 +1,11 @@
-// Logistic regression on a point's two coordinates and its nearness to each knot of a grid.
-// It minimizes the same loss as scikit-learn's LogisticRegression, by Newton's method.
+// Logistic regression. It minimizes the same loss as scikit-learn's LogisticRegression, by Newton's method.
 const Model = (() => {
-  const C = 30;
   const GAMMA = 20;
   const COORDINATE_SCALE = 2;
   const TICKS = [0, 1, 2, 3, 4, 5, 6].map((i) => i / 6);
   const KNOTS = TICKS.flatMap((x) => TICKS.map((y) => [x, y]));
 
-  // The leading 1 carries the intercept.
+  // A point's two coordinates and its nearness to each knot of a grid. The leading 1 carries the intercept.
   const features = (x, y) =>
     Float64Array.from([
       1,
@@ -39,7 +37,7 @@ const Model = (() => {
     return x;
   }
 
-  function fit(points) {
+  function fit(points, C) {
     const size = points[0].features.length;
     const weights = new Float64Array(size);
     for (let iteration = 0; iteration < 50; iteration++) {

@@ -2,7 +2,9 @@
 const Spend = (() => {
   const N_DEALS = 20;
   const LOOKS = { you: { color: "#000000", marker: "D", linestyle: "-" }, ...STYLES.methods };
-  const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  const SIZE = 500;
+  const GRID = Maps.GRID.map(({ x, y }) => ({ features: Model.features(x, y) }));
+  const { distance, nearest } = Maps;
   const root = document.getElementById("spend");
   const part = (name) => root.querySelector(`[data-part="${name}"]`);
   const board = part("you-map");
@@ -12,8 +14,6 @@ const Spend = (() => {
   let [seed, game, cursor] = [1, null, null];
 
   const over = () => game.players.you.spent === Game.BUDGET;
-  const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
-  const nearest = (points, place) => Game.best(points, (point) => -distance(point, place));
   const belief = (point) => `${Math.round(100 * game.players.you.probability(point))}% yes`;
 
   function start() {
@@ -33,15 +33,29 @@ const Spend = (() => {
     afterScroll.start();
   }
 
+  // A player's map: the classifier's uncertainty as shading, its boundary, and the points.
+  function drawMap(box, player, reveal) {
+    const svg = box.querySelector("svg");
+    const p = GRID.map((point) => player.probability(point));
+    const zoom = Math.max(1, Math.sqrt(SIZE / box.clientWidth));
+    const mark = ({ x, y, label }, r, look) =>
+      Draw.marker(svg, "o^"[label], x * SIZE, y * SIZE, r * zoom, { fill: STYLES.classes[label], ...look });
+
+    Maps.shade(box.querySelector("canvas"), p, STYLES.classes);
+    svg.setAttribute("viewBox", `0 0 ${SIZE} ${SIZE}`);
+    svg.replaceChildren();
+    Draw.add(svg, "path", { d: Maps.outline(p, SIZE, SIZE), fill: "none", stroke: "black", "stroke-width": 1.6 * zoom });
+    for (const point of player.unlabeled) {
+      if (reveal) mark(point, 3.2, { stroke: "#444444", "stroke-width": 0.5 });
+      else Draw.add(svg, "circle", { cx: point.x * SIZE, cy: point.y * SIZE, r: 3.4 * zoom, fill: "#6f6f6f" });
+    }
+    for (const point of player.labeled) mark(point, 8, { stroke: "black", "stroke-width": 1.2, class: "labeled" });
+  }
+
   function draw() {
     root.classList.toggle("over", over()); // first, since it changes the size of the maps
     const left = Game.BUDGET - game.players.you.spent;
-    part("left").textContent = `USD ${left} left`;
-    part("coins").replaceChildren(
-      ...Array.from({ length: Game.BUDGET }, (_, i) =>
-        Object.assign(document.createElement("i"), { className: i < left ? "" : "spent" }),
-      ),
-    );
+    Draw.purse(part("coins"), part("left"), left, Game.BUDGET);
     const lowest = Math.min(0.5, ...Object.values(game.players).flatMap((player) => player.accuracies));
     const chart = Draw.chart(part("curves"), {
       xTicks: [0, 0.25, 0.5, 0.75, 1].map((share) => share * Game.BUDGET),
@@ -121,36 +135,25 @@ const Spend = (() => {
     return forSale && distance(point, place) * box.width < 30 ? point : null;
   }
 
-  function onKey(event) {
-    const [direction, buying] = [ARROWS[event.key], ["Enter", " "].includes(event.key)];
-    if (!direction && !buying) return;
-    event.preventDefault();
-    event.stopPropagation(); // the theme turns the page on an arrow key
-    if (over() || (buying && event.repeat)) return; // a held key buys once
-    const { you } = game.players;
-    if (cursor && buying) {
-      const bought = cursor;
-      buy(bought);
-      if (!over()) pointAt(nearest(you.unlabeled, bought));
-      return;
-    }
-    pointAt(cursor ? step(cursor, direction) : nearest(you.unlabeled, { x: 0.5, y: 0.5 }));
+  function move(direction) {
+    if (over()) return;
+    const { unlabeled } = game.players.you;
+    pointAt(cursor ? Maps.step(unlabeled, cursor, direction) : nearest(unlabeled, { x: 0.5, y: 0.5 }));
     const [across, down] = [cursor.x, cursor.y].map((value) => Math.round(100 * value));
     part("status").textContent = `${across}% across and ${down}% down, your classifier predicts ${belief(cursor)}. Press Enter to buy this label.`;
   }
 
-  // The next point in a direction, where a step sideways counts double.
-  function step(from, [dx, dy]) {
-    const ahead = (point) => (point.x - from.x) * dx + (point.y - from.y) * dy;
-    const aside = (point) => Math.abs((point.x - from.x) * dy - (point.y - from.y) * dx);
-    const candidates = game.players.you.unlabeled.filter((point) => ahead(point) > 0);
-    return Game.best(candidates, (point) => -ahead(point) - 2 * aside(point)) ?? from;
+  function press() {
+    if (over() || !cursor) return move();
+    const bought = cursor;
+    buy(bought);
+    if (!over()) pointAt(nearest(game.players.you.unlabeled, bought));
   }
 
   board.addEventListener("pointermove", (event) => event.pointerType === "mouse" && pointAt(pointUnder(event)));
   board.addEventListener("pointerleave", () => pointAt(null));
   board.addEventListener("blur", () => pointAt(null));
-  board.addEventListener("keydown", onKey);
+  Maps.onKeys(board, move, press);
   board.addEventListener("click", (event) => {
     const point = pointUnder(event);
     if (point && afterScroll.isOver()) buy(point);

@@ -81,3 +81,4 @@ def export(app: Sphinx) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", export)
+    app.setup_extension("tools.book.movable")  # the interactive pictures inside the chapters

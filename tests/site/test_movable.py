@@ -319,6 +319,13 @@ def assert_the_end_agrees(page, answers):
 
 def test_dawid_skene_follows_the_chapters_formulas_and_ends_where_utils_does(picture):
     page, answers = picture("dawid-skene", **SMALL_PHONE), toys.ANSWERS.copy()
+    click(page, "end")
+    assert_the_end_agrees(page, answers)
+
+    # With as many answers of each kind, a wrong share of negative sentences would go unnoticed.
+    click(page, "reset")
+    part(page, "answer-0-0").tap()
+    answers[0, 0] ^= 1
     p = answers.mean(axis=1)
     for _ in range(3):
         part(page, "next").tap()
@@ -332,9 +339,7 @@ def test_dawid_skene_follows_the_chapters_formulas_and_ends_where_utils_does(pic
     click(page, "end")
     assert_the_end_agrees(page, answers)
 
-    part(page, "answer-0-0").tap()
-    answers[0, 0] ^= 1
-    assert_the_end_agrees(page, answers)
+    part(page, "answer-0-0").focus()
     for key in ("ArrowDown", "ArrowDown", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     answers[2, 1] ^= 1

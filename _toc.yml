@@ -11,6 +11,7 @@ parts:
       - file: chapters/06-is-the-win-real
       - file: chapters/07-better-batches
       - file: chapters/08-when-it-works
+      - file: teaching/audit-lab
   - caption: Electives
     chapters:
       - file: chapters/10-text

@@ -5,23 +5,75 @@ from campaign.notebook_user import mock_of_colab, run_with_settings
 
 from benchmarks.study import stopping
 from labeling_campaign import read_table, write_table
+from tests.chapters.test_exercises import solved
 
 # For each exercise: a piece of the solution, what a student may write instead, and the advice due.
 MISTAKES = {
     "9.1": [
-        ('fillna(table["y"])', 'fillna("no")', "must stay empty"),
-        ('table["id"].map(answers)', 'batch["y"]', "one label for each row"),
-    ],
-    "9.2": [
         ("cost * positives", "positives", "number of rows"),
         ("/ share", "* share", "rarer class"),
-        ('"b"', '"c"', "reading is not"),
+    ],
+    "9.2": [
+        ("dict(labels), set()", "labels, set()", "Work on a copy"),
+        (".strip().lower()", ".lower()", "outer spaces"),
+        ('answer == ""', 'typed == ""', "empty answer is no fault"),
+        ("row_id in merged and ", "", "not in `labels`"),
+        (" and answer in classes", "", "not in `classes`"),
+        ("in (None, answer)", "is None", "repeats a row's label"),
+        (" and merged[row_id] in (None, answer)", "", "differs from an earlier"),
+        ("merged[row_id] in", "labels[row_id] in", "in the same batch"),
+        ("return dict(labels), faulty", "return merged, faulty", "in the same batch"),
+        ("faulty.add(row_id)", "return dict(labels), [row_id]", "every faulty id"),
+        ("return merged, faulty", "return merged", "Return 2 things"),
     ],
     "9.3": [
-        ("* value > cost", "> 0.5", "threshold 0.5"),
-        ("> cost", "< cost", "lose money"),
-        (', "id"]', "]", "whole rows"),
-        (', "id"]', "].index", "`id` column"),
+        ("np.argsort(-profit", "np.argsort(-p", "likeliest"),
+        ("np.argsort(-profit", "np.argsort(-value", "best calls first"),
+        ("best_first[profit[best_first] > 0]", "best_first", "lose money"),
+        ("[:n_calls]", "", "pays for only 3"),
+        ("budget // cost", "round(budget / cost)", "pays for only 4"),
+        ("[:n_calls]", "[: n_calls - 1]", "another call"),
+    ],
+}
+HARMLESS = {"9.3": [">= 0"]}
+OTHER_SOLUTIONS = {
+    "9.2": [
+        """
+def merge_batch(labels, batch, classes):
+    tidy = [(i, a.lower().strip()) for i, a in batch if a.strip()]
+    said = {i: {a for j, a in tidy if j == i} | {labels.get(i)} for i, _ in tidy}
+    faulty = [i for i, a in tidy if i not in labels or a not in classes]
+    faulty += [i for i in said if len(said[i] - {None}) > 1]
+    return labels if faulty else labels | dict(tidy), faulty
+""",
+        """
+def merge_batch(table, lines, names):
+    new, bad = {}, []
+    for key, text in reversed(lines):
+        if text := text.strip().casefold():
+            earlier = table.get(key) or new.setdefault(key, text)
+            if key not in table or text not in names or text != earlier:
+                bad.append(key)
+    return [{key: old if bad else old or new.get(key) for key, old in table.items()}, bad]
+""",
+    ],
+    "9.3": [
+        """
+def call_list(p, value, cost, budget):
+    called = set()
+    for revenue, row in sorted(zip(p * value, range(len(p))), reverse=True):
+        if revenue >= cost and budget >= cost:
+            called.add(row)
+            budget -= cost
+    return called
+""",
+        """
+def call_list(p, value, cost, budget):
+    rows = list(np.flatnonzero(p > cost / value))
+    while len(rows) * cost > budget:
+        rows.remove(min(rows, key=lambda row: p[row] * value[row]))
+    return rows
+""",
     ],
 }
 
@@ -158,3 +210,19 @@ def test_upload_and_download_with_a_mock_of_colab(my_file, monkeypatch):
     assert sitting("friday", "*campaign (1).csv", "*answers (1).csv", "*-batch-02.xlsx") == 80
     assert read_table(laptop / "my [1]-campaign (2).csv")["state"].count() == 40
     assert (laptop / "my [1]-batch-03.xlsx").exists() and (laptop / "my [1]-ranked.csv").exists()
+
+
+def test_what_an_audit_of_a_rare_class_costs():
+    assert solved("9.1").numbers == [[pytest.approx(420, abs=5), 25_000]]
+
+
+def test_a_merge_can_be_repeated_and_a_faulty_batch_is_refused_whole():
+    toy = solved("9.2")
+    assert toy.toy_once == toy.toy_twice == {"007": "no", "008": None, "009": "yes"}
+    assert toy.toy_refused == toy.toy_labels and toy.toy_faulty == {"007", "8"}
+
+
+def test_the_likeliest_customers_are_not_the_best_calls():
+    toy = solved("9.3")
+    (*three, best), (*five, _), (likeliest,) = toy.numbers
+    assert (best, likeliest) == (45, 29) and len(five) == 5 and three[1] == toy.toy_p.argmin()

@@ -1,69 +1,112 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from utils.checks._judging import NotTried, Wrong, expect, expect_reading, tried
-
-
-def _merged_labels(answer: Any) -> None:
-    table = pd.DataFrame({"id": [11, 12, 13, 14, 15], "y": ["no", "yes", None, None, None]})
-    batch = pd.DataFrame({"id": [15, 12, 13, 14], "y": ["yes", None, "no", None]})
-    got = ["" if pd.isna(label) else label for label in tried(answer(table, batch))]
-    if got == ["", "", "no", "", "yes"]:
-        raise NotTried
-    if got == ["no", "yes", "no", "", "yes"]:
-        return
-    if len(got) != len(table):
-        raise Wrong("Return one label for each row of the table, labeled or not.")
-    if got[3]:
-        raise Wrong("A row that nobody answered must stay empty.")
-    if got[:2] != ["no", "yes"]:
-        raise Wrong("An earlier label is lost. An empty or missing answer must not replace it.")
-    raise Wrong("The new answers are not in the right rows. Match them by id.")
+from utils.checks._judging import Wrong, attempt, expect, positions, unpack
 
 
 def _audit_cost(answer: Any) -> None:
-    function, reading = answer
     for positives, share, cost in [(50, 0.1, 2), (30, 0.02, 5), (20, 0.25, 0.5)]:
         mistakes = [
             (positives / share, "That is the number of rows. Multiply by the cost per label."),
             (positives * share * cost, "A rarer class needs more rows, not fewer."),
         ]
         otherwise = "First find how many random rows hold that many positives."
-        expect(function(positives, share, cost), cost * positives / share, mistakes, otherwise)
-    wrong = {
-        "a": "How many frauds would 150 random rows hold?",
-        "c": "Would rows that the model chose still represent the whole table?",
-    }
-    expect_reading(reading, "b", wrong)
+        expect(answer(positives, share, cost), cost * positives / share, mistakes, otherwise)
 
 
-def _worth_calling(answer: Any) -> None:
-    rng = np.random.default_rng(0)
-    ids, p = rng.permutation(40) + 100, np.sort([0.75, *rng.random(39)])[::-1]
-    ranked = pd.DataFrame({"id": ids, "predicted_label": np.where(p > 0.5, "yes", "no")})
-    for value, cost in [(10, 2), (4, 3)]:
-        got = tried(answer(ranked.assign(probability=p), value, cost))
-        if isinstance(got, pd.DataFrame):
-            raise Wrong("Those are whole rows. Return only their ids.")
-        mistakes = [
-            (ids[p > 0.5], "That uses the threshold 0.5. Derive yours from value and cost."),
-            (ids[p * value < cost], "Those are the calls that lose money."),
-            (ids[p * value >= cost], "Leave out calls that are only expected to break even."),
-            (np.flatnonzero(p * value > cost), "Those are row positions. Return the `id` column."),
-            (ids[p * value > 1], "A call does not always cost 1. Use `cost`."),
-        ]
-        if list(got) != list(ids[p * value > cost]):
-            advice = (message for wrong, message in mistakes if list(got) == list(wrong))
-            raise Wrong(next(advice, "Compare each customer's expected revenue with the cost."))
+_TABLE = {"007": "no", "008": "yes", "009": None, "010": None, "011": None}
+# A batch, the labels that it adds, its faulty ids, and the rule that it tries.
+_BATCHES: list[tuple[list[tuple[str, str]], dict[str, str], set[str], str]] = [
+    (
+        [("011", "yes"), ("009", "no")],
+        {"009": "no", "011": "yes"},
+        set(),
+        "Match the answers by id, and keep every row that is not in the batch as it was.",
+    ),
+    ([], {}, set(), "An empty batch changes nothing."),
+    (
+        [("010", " Yes "), ("011", "MAYBE")],
+        {"010": "yes", "011": "maybe"},
+        set(),
+        "Ignore capitals and outer spaces, and accept every name in `classes`.",
+    ),
+    (
+        [("008", ""), ("009", " "), ("12", ""), ("010", "no")],
+        {"010": "no"},
+        set(),
+        "A line with an empty answer is no fault, and never erases a label.",
+    ),
+    (
+        [("008", "Yes"), ("009", "no"), ("009", "no")],
+        {"009": "no"},
+        set(),
+        "An answer that repeats a row's label is no fault.",
+    ),
+    ([("9", "yes")], {}, {"9"}, "An id that is not in `labels` is a fault."),
+    ([("009", "y")], {}, {"009"}, "An answer that is not in `classes` is a fault."),
+    ([("007", "yes")], {}, {"007"}, "An answer that differs from an earlier label is a fault."),
+    (
+        [("009", "yes"), ("009", "no")],
+        {},
+        {"009"},
+        "Two different answers for one id in the same batch are a fault.",
+    ),
+    (
+        [("009", "no"), ("7", "no"), ("010", "yes")],
+        {},
+        {"7"},
+        "If one line is faulty, merge nothing, not even the good lines.",
+    ),
+    (
+        [("7", "no"), ("009", "nope"), ("008", "no")],
+        {},
+        {"7", "009", "008"},
+        "Report every faulty id, and not only the first.",
+    ),
+]
 
 
-JUDGES = {"9.1": _merged_labels, "9.2": _audit_cost, "9.3": _worth_calling}
-STARTERS = {
-    "9.1": """
-def merged_labels(table, batch):
-    answers = batch.set_index("id")["y"]
-    return table["id"].map(answers)
-""",
-}
+def _merge_batch(answer: Any) -> None:
+    for batch, added, faults, rule in _BATCHES:
+        labels = dict(_TABLE)
+        try:
+            result = attempt(answer, labels=labels, batch=batch, classes=["no", "yes", "maybe"])
+        except KeyError as error:
+            raise Wrong(f"Looking up {error} failed for the batch {batch}. {rule}") from None
+        merged, faulty = unpack(result, "the labels", "the faulty ids")
+        if labels != _TABLE:
+            raise Wrong("Your function changed the caller's `labels`. Work on a copy.")
+        if not isinstance(merged, dict) or not np.iterable(faulty):
+            raise Wrong("Return a dictionary of labels, and then a list or set of faulty ids.")
+        if merged != _TABLE | added or set(faulty) != faults:
+            raise Wrong(f"{rule} With the labels {_TABLE}, try the batch {batch}.")
+
+
+def _call_list(answer: Any) -> None:
+    p = np.array([0.3, 0.9, 0.05, 0.55, 0.2, 0.7, 0.1, 0.45, 0.25])
+    value = np.array([100, 5, 400, 10, 50, 10, 30, 20, 8])
+    for cost, budget in [(5, 15), (5, 24), (5, 100), (2.5, 12.5), (2, 100), (5, 4), (40, 200)]:
+        result = attempt(answer, p=p, value=value, cost=cost, budget=budget)
+        called = positions(result, len(p))
+        profit, n_calls = p * value - cost, int(budget // cost)
+        if len(set(called)) < len(called):
+            raise Wrong("A customer is on your list twice.")
+        if len(called) > n_calls:
+            raise Wrong(f"A budget of {budget} pays for only {n_calls} calls at {cost} each.")
+        best = np.sort(profit[profit > 0])[::-1][:n_calls]
+        if profit[called].sum() >= best.sum() - 1e-9:
+            continue
+        if np.any(profit[called] < 0):
+            raise Wrong(
+                "One of your calls is expected to lose money. Weigh each customer's value "
+                "against the cost, and leave money unspent if you have to."
+            )
+        if len(called) < len(best):
+            raise Wrong("The budget pays for another call that is expected to make a profit.")
+        if p[called].min() >= np.delete(np.where(profit > 0, p, 0), called).max():
+            raise Wrong("Those are the likeliest customers. What is each of them worth?")
+        raise Wrong("Another list earns more. When money is short, take the best calls first.")
+
+
+JUDGES = {"9.1": _audit_cost, "9.2": _merge_batch, "9.3": _call_list}

@@ -1,11 +1,9 @@
-import re
-
 import numpy as np
 import pytest
 
 import utils
 from labeling_campaign.model._text_model import _squared_hinge
-from tools.notebooks import tagged
+from tests.chapters.test_exercises import solved
 
 MISTAKES = {
     "10.1": [
@@ -15,24 +13,66 @@ MISTAKES = {
         ("np.isin(test, bought)", "np.isin(test, bought[1:])", "Which test rows"),
     ],
     "10.2": [
-        ("-doubt", "doubt", "surest"),
+        ("np.setdiff1d(np.arange(len(X)), bought)", "np.arange(len(X))", "bought rows out"),
+        ("argsort(margin", "argsort(-margin", "surest"),
+        ("10 * n]", "10 * n + 1]", "`10 * n` unbought"),
         (
-            "shortlist[utils.typical_rows(X[shortlist], n)]",
-            "utils.typical_rows(X[shortlist], n)",
-            "places",
+            "members[distances.argmin()]",
+            "np.flatnonzero(groups == group)[distances.argmin()]",
+            "places in the shortlist",
         ),
-        ("10 * n]", "10 * n + 1]", "not the typical rows"),
-        ("10 * n]", "10 * n - 1]", "not the typical rows"),
-        ("utils.typical_rows(X[shortlist], n)", ":n", "not the typical rows"),
-        ("], n)", "], n + 1)", "`n` whole-number"),
+        ("members[distances.argmin()]", "distances.argmin()", "position in `X`"),
+        ("distances.argmin()", "0", "most doubtful row"),
+        ("X[members].mean", "X[shortlist].mean", "its own cluster"),
+        ("range(n)", "range(n - 1)", "one row for each cluster"),
     ],
     "10.3": [
-        (">= t", "> t", "a tie counts"),
-        (">= promise", "> promise", "a tie counts"),
-        (".mean() >= promise", ".mean()", "mean precision"),
-        (">= promise", "< promise", "breaks the promise"),
-        ('"a"', '"b"', "raises the threshold"),
-        ('"a"', '"c"', "Compare the shares"),
+        (">= promise", "> promise", "equals the promise"),
+        ("np.unique(confidence):", "np.unique(confidence)[::-1]:", "as many rows"),
+        ("return np.inf", "return 0.0", "return `np.inf`"),
+        ("return threshold", "return is_routed.sum()", "not a position"),
+        (
+            "right[is_routed]",
+            "right[np.argsort(-confidence)[: np.sum(confidence > threshold) + 1]]",
+            "routed together",
+        ),
+    ],
+}
+OTHER_SOLUTIONS = {
+    "10.2": [
+        """
+def typical_doubts(X, margin, bought, n, cluster):
+    rows = [row for row in margin.argsort() if row not in bought][: 10 * n][::-1]
+    groups = {}
+    for row, group in zip(rows, cluster([X[row] for row in rows], n)):
+        groups.setdefault(group, []).append(row)
+    return {min(g, key=lambda row: sum((X[row] - X[g].mean(0)) ** 2)) for g in groups.values()}
+""",
+        """
+def typical_doubts(X, margin, bought, n, cluster):
+    margin = margin.copy()
+    margin[bought] = np.inf
+    rows = np.sort(margin.argsort()[: min(10 * n, len(X) - len(bought))])
+    is_in = cluster(X[rows], n) == np.arange(n)[:, None]
+    centers = is_in @ X[rows] / is_in.sum(axis=1, keepdims=True)
+    squares = ((X[rows] - centers[:, None]) ** 2).sum(axis=2)
+    return rows[np.where(is_in, squares, np.inf).argmin(axis=1)]
+""",
+    ],
+    "10.3": [
+        """
+def lowest_threshold(confidence, right, promise):
+    kept = [t for t in confidence if right[confidence >= t].mean() >= promise]
+    return min(kept, default=float("inf"))
+""",
+        """
+def lowest_threshold(confidence, right, promise):
+    order = np.argsort(-confidence)
+    falling = confidence[order]
+    precision = right[order].cumsum() / np.arange(1, len(right) + 1)
+    ends_a_tie = np.append(np.diff(falling) < 0, True)
+    return falling[ends_a_tie & (precision >= promise)].min(initial=np.inf)
+""",
     ],
 }
 
@@ -40,13 +80,6 @@ MISTAKES = {
 @pytest.fixture
 def ch(run_chapter):
     return run_chapter(10)
-
-
-def after_solution(ch, index):
-    variables = dict(vars(ch))
-    solution = tagged(ch.notebook, "solution")[index].source
-    exec(re.search(r"```python\n(.*?)```", solution, flags=re.S)[1], variables)
-    return variables
 
 
 def test_what_is_written_out_agrees_with_utils_and_the_tool(ch):
@@ -89,7 +122,7 @@ def test_what_each_step_adds(ch):
 
 
 def test_random_rows_miss_intents(ch):
-    ceiling = after_solution(ch, 0)["ceiling"]
+    ceiling = solved("10.1").ceiling
     assert 0.6 < ceiling(ch.y[ch.at_random[0][:100]], ch.y[ch.test]) < 2 / 3
     assert ceiling(ch.y[ch.at_random[0]], ch.y[ch.test]) > 0.97
 
@@ -121,7 +154,22 @@ def test_routing(ch):
     assert ch.replays["routed"].median() == pytest.approx(3 / 4, abs=0.06)
 
 
-def test_a_higher_aim_keeps_the_promise_and_routes_less(ch):
-    plain, careful = after_solution(ch, 2)["by_aim"].values()
-    assert careful["kept"] > max(0.9, plain["kept"] + 0.1)
-    assert careful["routed"] < plain["routed"] - 0.1
+def test_a_hundred_random_labels_miss_a_quarter_of_equally_common_intents():
+    assert solved("10.1").numbers == [pytest.approx([0.75, 1], abs=0.03)]
+
+
+def test_typical_doubts_reach_every_island():
+    toy = solved("10.2")
+    typical, smallest = toy.numbers
+    assert sorted(typical) == [0, 1, 2] and smallest == [0, 0, 0]
+    assert toy.toy_margin.argsort()[2:5].tolist() == [2, 3, 4]
+
+
+def test_the_tempting_threshold_breaks_its_promise_and_the_safe_one_keeps_it():
+    toy = solved("10.3")
+    confidence, right = np.hstack([toy.toy_audit(seed) for seed in range(1000)])
+    assert right[confidence >= 0.5].mean() == pytest.approx(0.9, abs=0.003)
+    assert 50 < toy.numbers[0][0] < 65
+    safe = [utils.safe_threshold(*toy.toy_audit(seed), 0.9) for seed in range(300)]
+    proved = np.array([cut for cut in safe if cut is not None])
+    assert np.sum(proved < 0.5) / len(safe) < 0.025 and len(proved) < len(safe) / 2

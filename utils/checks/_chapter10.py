@@ -2,8 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from utils.checks._judging import NotTried, Wrong, expect, expect_reading, same, tried
-from utils.typical import typical_rows
+from utils.checks._judging import Wrong, attempt, expect, positions, rows_of
 
 
 def _ceiling(answer: Any) -> None:
@@ -20,66 +19,77 @@ def _ceiling(answer: Any) -> None:
         expect(answer(have, need), known.mean(), mistakes, otherwise)
 
 
+def _strips(points: np.ndarray, n: int) -> np.ndarray:
+    """A clustering that does not depend on the order of the points."""
+    return points[:, 0].argsort().argsort() * n // len(points)
+
+
 def _typical_doubts(answer: Any) -> None:
-    for seed, n in enumerate([2, 3, 5]):
+    for seed, (n_rows, n, n_bought) in enumerate([(60, 3, 8), (90, 5, 20), (30, 4, 6), (15, 2, 0)]):
         rng = np.random.default_rng(seed)
-        doubt = rng.permutation(100) / 100
-        shortlist = np.argsort(-doubt)[: 10 * n]
-        # The shortlist forms n tight clumps. Any other row is so far out that it would be picked.
-        X = 1000 * rng.normal(size=(100, 2))
-        X[shortlist] = rng.normal(size=(10 * n, 2)) + 50 * (np.arange(10 * n) % n)[:, None]
-        X[shortlist[-1]] = X[shortlist[n - 1 : -1 : n]].mean(axis=0)  # the last row is typical
-        within = typical_rows(X[shortlist], n)
-
-        rows = np.asarray(tried(answer(X.copy(), doubt.copy(), n)))
-        surest = np.argsort(doubt)[: 10 * n]
-        if same(rows, typical_rows(X[surest], n)):
-            raise NotTried
-        if rows.shape != (n,) or rows.dtype.kind not in "iu":
-            raise Wrong("Return `n` whole-number positions.")
-        if set(rows) == set(within):
-            raise Wrong("Those are places in the shortlist. Turn them into positions in `X`.")
-        if set(rows) <= set(surest):
-            raise Wrong("Those are the classifier's surest rows. Check the order of the sort.")
-        if set(rows) != set(shortlist[within]):
-            raise Wrong("Those are not the typical rows of the `10 * n` most uncertain ones.")
+        X, margin = 3 + rng.normal(size=(n_rows, 3)), rng.permutation(n_rows) / n_rows
+        bought = np.argsort(margin)[: 2 * n_bought : 2]
+        _judge_batch(answer, X, margin, bought, n)
 
 
-def _share_kept(answer: Any) -> None:
-    function, reading = answer
-    confidence = np.array([0.9, 0.2, 0.7, 0.4, 0.8, 0.3, 0.6, 0.5])
-    right = np.array([1, 0, 0, 1, 1, 0, 1, 0], dtype=bool)
-    at_least = 'Both the threshold and the promise say "at least", so a tie counts.'
-    for thresholds, promise in [
-        ([0.85, 0.75, 0.65, 0.55, 0.25], 0.7),
-        ([0.6, 0.6, 0.8, 0.8, 0.2], 0.75),
-        ([0.8, 0.7, 0.4, 0.3], 0.6),
-        ([0.7, 0.5, 0.8], 1),
-    ]:
-        precision = np.array([right[confidence >= t].mean() for t in thresholds])
-        kept = precision >= promise
-        above = np.array([right[confidence > t].mean() for t in thresholds])
-        mistakes = [
-            (np.mean(above >= promise), at_least),
-            (np.mean(precision > promise), at_least),
-            (precision.mean(), "That is the mean precision. How often does it reach the promise?"),
-            (1 - kept.mean(), "That is the share of thresholds that breaks the promise."),
-            (kept.sum(), "That is a count. Divide it by the number of thresholds."),
-        ]
-        otherwise = "For each threshold, compute the precision of only the routed messages."
-        expect(function(thresholds, confidence, right, promise), kept.mean(), mistakes, otherwise)
-    wrong = {
-        "b": "A higher aim raises the threshold. What happens to the messages below it?",
-        "c": "Compare the shares that your function returns for the two aims.",
-    }
-    expect_reading(reading, "a", wrong)
+def _judge_batch(
+    answer: Any, X: np.ndarray, margin: np.ndarray, bought: np.ndarray, n: int
+) -> None:
+    by_margin = np.array([row for row in np.argsort(margin) if row not in bought])
+    shortlist = by_margin[: 10 * n]
+    clustered: list[int] = []
+
+    def cluster(points: Any, n_clusters: int) -> np.ndarray:
+        clustered[:] = rows_of(points, X)
+        if set(clustered) & set(bought):
+            raise Wrong("Leave the bought rows out before you make the shortlist.")
+        if set(clustered) == set(by_margin[-10 * n :]) != set(shortlist):
+            raise Wrong("You shortlisted the surest rows. A small margin means doubt.")
+        if sorted(clustered) != sorted(shortlist) or n_clusters != n:
+            raise Wrong("Ask for `n` clusters of the `10 * n` unbought rows of smallest margin.")
+        return _strips(X[clustered], n)
+
+    result = attempt(answer, X=X, margin=margin, bought=bought, n=n, cluster=cluster)
+    batch = positions(result, len(X))
+    if not clustered:
+        raise Wrong("Call `cluster` on the shortlisted rows of `X`.")
+    if len(batch) != n:
+        raise Wrong(f"Return one row for each cluster, which makes {n} here.")
+    groups = [shortlist[_strips(X[shortlist], n) == group] for group in range(n)]
+    distances = [np.linalg.norm(X[rows] - X[rows].mean(axis=0), axis=1) for rows in groups]
+    typical = [rows[distance.argmin()] for rows, distance in zip(groups, distances, strict=True)]
+    if set(batch) == set(typical):
+        return
+    if set(batch) == {clustered.index(row) for row in typical}:
+        raise Wrong("Those are places in the shortlist. Turn them into positions in `X`.")
+    if set(batch) == {rows[0] for rows in groups}:
+        raise Wrong("That is each cluster's most doubtful row. Take the one nearest its center.")
+    if any(len(set(rows) & set(batch)) != 1 for rows in groups):
+        raise Wrong("Take one row from each cluster, and give its position in `X`.")
+    raise Wrong("Take the row nearest to the mean of its own cluster, by straight-line distance.")
 
 
-JUDGES = {"10.1": _ceiling, "10.2": _typical_doubts, "10.3": _share_kept}
-STARTERS = {
-    "10.2": """
-def typical_doubts(X, doubt, n):
-    shortlist = np.argsort(doubt)[: 10 * n]
-    return utils.typical_rows(X[shortlist], n)
-""",
-}
+def _lowest_threshold(answer: Any) -> None:
+    # An audit from its most confident row down, a promise, the rows to route, and the rule tried.
+    audits = [
+        ([9, 8, 7, 6, 5, 4], "++++--", 0.7, 5, "Route as many rows as the promise allows."),
+        ([9, 8, 7, 6, 5], "+++--", 0.75, 4, "A precision that equals the promise keeps it."),
+        ([9, 8, 7, 6, 5, 4], "+-+++-", 0.7, 5, "The precision can dip and recover. Look further."),
+        ([9, 8, 7, 7, 7, 4], "++-+--", 0.7, 2, "Rows of equal confidence are routed together."),
+        ([9, 8, 7, 7, 7, 4], "+++---", 0.7, 2, "Rows of equal confidence are routed together."),
+        ([9, 8, 7, 7, 7, 4], "++--+-", 0.7, 2, "Rows of equal confidence are routed together."),
+        ([9, 8, 7, 6], "++-+", 0.6, 4, "If the whole audit keeps the promise, route all of it."),
+        ([9, 8, 7, 6], "-+-+", 0.9, 0, "If no threshold keeps the promise, return `np.inf`."),
+    ]
+    for tenths, marks, promise, n_routed, rule in audits:
+        order = np.random.default_rng(0).permutation(len(marks))
+        confidence, right = np.array(tenths)[order] / 10, np.array(list(marks))[order] == "+"
+        got = attempt(answer, confidence=confidence, right=right, promise=promise)
+        if np.ndim(got) != 0 or isinstance(got, int | np.integer):
+            raise Wrong("Return the threshold itself, which is a confidence and not a position.")
+        if np.sum(confidence >= got) != n_routed:
+            audit = f"the confidences {confidence.tolist()}, `right` = {right.tolist()}"
+            raise Wrong(f"{rule} Try {audit} and a promise of {promise}.")
+
+
+JUDGES = {"10.1": _ceiling, "10.2": _typical_doubts, "10.3": _lowest_threshold}

@@ -6,26 +6,82 @@ import pandas as pd
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
 from tools.notebooks import tagged
 
 MISTAKES = {
     "11.1": [
-        ("np.tile", "np.repeat", "same person's next"),
-        ("return alpha(", "return observed_agreement(", "corrected for chance"),
-        ("np.tile(np.arange(len(first)), 2)", "np.arange(2 * len(first)) % 2", "share an id"),
-        ("*second]", "*first]", "share an id"),
-    ],
-    "11.2": [
-        ("(measured - e) / (1 - 2 * e)", "measured / (1 - e)", "also matches"),
-        ("(measured - e) / (1 - 2 * e)", "measured + e", "hide a wrong answer"),
-        ("2 * e", "e", "come back"),
-        ("measured - e", "measured + e", "come back"),
-        ('"c"', '"a"', "reading is not"),
-    ],
-    "11.3": [
         (" + e**3", "", "All three"),
         ("3 * e**2", "e**2", "Any of the three"),
         ("np.mean(3", "np.sum(3", "two or three"),
+    ],
+    "11.2": [
+        ("if votes[0] != votes[1]", "if True", "first two agreed"),
+        ("if votes[0] != votes[1]", "if False", "a third if"),
+        ("votes[0] != votes[1]", "ask(row) != ask(row)", "first two agreed"),
+        ("len(labels) < n_rows and ", "", "rows can run out"),
+        ("money >= 3", "money >= 2", "only if USD 3"),
+        ("money -= len(votes)", "money -= 3", "settles more rows"),
+        ("money -= len(votes)", "money -= 2", "only if USD 3"),
+        ("votes[-1]", "votes[0]", "third decides"),
+        ("row = len(labels)", "row = 0", "first two agreed"),
+        ("        row = len(labels)", "        continue", "does not seem to end"),
+    ],
+    "11.3": [
+        ("row[row != -1]", "row", "gap as an answer"),
+        ("len(row) >= 2", "len(row) >= 1", "fewer than two"),
+        ("np.concatenate(rows)", "grid[grid != -1]", "one answer out"),
+        (
+            "np.concatenate([matches(row) for",
+            "np.array([matches(row).mean() for",
+            "over the answers",
+        ),
+        ("(observed - chance) / (1 - chance)", "observed", "for chance"),
+    ],
+}
+OTHER_SOLUTIONS = {
+    "11.2": [
+        """
+def settle_rows(ask, n_rows, budget):
+    labels = []
+    for row in np.arange(n_rows):
+        if budget < 3:
+            break
+        counts = [0, 0]
+        while max(counts) < 2:
+            counts[ask(row)] += 1
+            budget -= 1
+        labels.append(counts[1] == 2)
+    return np.array(labels)
+""",
+        """
+def settle_rows(ask, n_rows, budget, row=0):
+    if row == n_rows or budget < 3:
+        return []
+    total = ask(row) + ask(row)
+    label, price = (ask(row), 3) if total == 1 else (total // 2, 2)
+    return [label, *settle_rows(ask, n_rows, budget - price, row + 1)]
+""",
+    ],
+    "11.3": [
+        """
+def alpha_with_gaps(grid):
+    counts = (grid[:, :, None] == np.arange(grid.max() + 1)).sum(axis=1)
+    counts = counts[counts.sum(axis=1) > 1]
+    totals, n = counts.sum(axis=0), counts.sum()
+    observed = ((counts * (counts - 1)).sum(axis=1) / (counts.sum(axis=1) - 1)).sum() / n
+    chance = totals @ (totals - 1) / (n * (n - 1))
+    return 1 - (1 - observed) / (1 - chance)
+""",
+        """
+def alpha_with_gaps(grid):
+    from itertools import permutations
+
+    rows = [[a for a in row if a >= 0] for row in grid.tolist() if sum(a >= 0 for a in row) > 1]
+    pooled = sum(rows, [])
+    within = sum((a != b) / (len(row) - 1) for row in rows for a, b in permutations(row, 2))
+    return 1 - within * (len(pooled) - 1) / sum(a != b for a, b in permutations(pooled, 2))
+""",
     ],
 }
 
@@ -55,6 +111,7 @@ def test_the_rare_class_has_the_highest_agreement_and_the_lowest_alpha(ch):
     assert ch.scores.loc["furious?", "observed"] > 0.98
     assert ch.scores.loc["furious?", "alpha"] == pytest.approx(0.25, abs=0.01)
     assert ch.scores.loc["negative?", "alpha"] == pytest.approx(0.75, abs=0.01)
+    assert ch.scores.loc["negative?", "observed"] == pytest.approx(0.89, abs=0.005)
     one_sentence = pd.DataFrame({"id": 0, "label": [1, 1, 0]})
     assert ch.observed_agreement(one_sentence) == pytest.approx(1 / 3)
 
@@ -157,3 +214,20 @@ def test_the_correction_for_independent_noise_overshoots(ch):
         misses.append(np.array([measured, (measured - e) / (1 - 2 * e)]) - np.mean(said == truth))
     raw, corrected = np.transpose(misses)
     assert corrected.min() > 0.01 and np.mean(corrected > abs(raw)) >= 0.7
+
+
+def test_three_votes_help_little_on_hard_sentences():
+    (one, even), (also_one, uneven) = solved("11.1").numbers
+    assert one == also_one and even < one / 4 and uneven > 0.85 * one
+
+
+def test_a_third_vote_only_on_ties_settles_more_rows():
+    assert 210 < solved("11.2").numbers[0][0] < 220
+
+
+def test_alpha_with_gaps_is_the_one_in_utils():
+    toy = solved("11.3")
+    assert toy.numbers == [pytest.approx([0.7, 0], abs=0.05)]
+    for grid in (toy.toy_grid, np.random.default_rng(0).integers(-1, 3, size=(50, 3))):
+        answers = pd.DataFrame({"id": np.nonzero(grid >= 0)[0], "label": grid[grid >= 0]})
+        assert toy.alpha_with_gaps(grid) == pytest.approx(utils.agreement(answers))

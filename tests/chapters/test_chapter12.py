@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
 from tools import text_data
-from tools.notebooks import tagged
 
 MISTAKES = {
     "12.1": [
@@ -16,14 +16,39 @@ MISTAKES = {
         ("(1 - miss_rate)", "miss_rate", "Add the negative rows"),
     ],
     "12.2": [
-        ("answers.min(axis=1) == answers.max(axis=1)", "answers.all(axis=1)", "row of zeros"),
-        ("answers.min(axis=1) == answers.max(axis=1)", "answers.sum(axis=1) % 3 == 0", "however"),
-        ("==", "!=", "disagree"),
-        ('"c"', '"a"', "reading is not"),
+        ("budget - n_first]", "budget]", "first votes count too"),
+        ("np.argmin(errors)", "np.argmax(errors)", "fewest first votes"),
+        ("p[rest] - threshold", "p[rest] - 0.5", "nearest to 0.5"),
+        ("np.abs(p[rest] - threshold)", "p[rest] - threshold", "on either side"),
+        ("rest[np.argsort", "np.arange(len(p))[np.argsort", "Money is left"),
+        ("(p > threshold)", "(p > 0.5)", "not by 0.5"),
+        ("labels[first] = first_votes", "pass", "labels too"),
+        ("labels[doubtful] = ask", "ask", "must replace"),
+        ("return threshold, labels", "return labels", "Return 2 things"),
     ],
-    "12.3": [
-        ("np.exp(b / a)", "np.exp(-b / a)", "Check the sign"),
-        ("1 / (1 + np.exp(b / a))", "-b / a", "log-odds"),
+}
+HARMLESS = {"12.2": [">= cut", ">= threshold", "np.mean("]}
+OTHER_SOLUTIONS = {
+    "12.2": [
+        """
+def share_the_work(p, ask, n_first, budget, thresholds):
+    votes = {row: ask([row])[0] for row in range(n_first)}
+    best = max(thresholds[::-1], key=lambda t: sum((p[r] > t) == v for r, v in votes.items()))
+    for row in sorted(range(len(p)), key=lambda row: abs(p[row] - best)):
+        if row not in votes and len(votes) < budget:
+            votes[row] = ask([row])[0]
+    return best, [votes.get(row, p[row] > best) for row in range(len(p))]
+""",
+        """
+def share_the_work(p, ask, n_first, budget, thresholds):
+    wrong = (p[:n_first, None] > thresholds) != ask(range(n_first))[:, None]
+    best = thresholds[wrong.mean(axis=0).argmin()]
+    distance = abs(p - best)
+    distance[:n_first] = -1
+    bought, labels = distance.argsort()[:budget], p > best
+    labels[bought] = ask(bought)
+    return best, labels
+""",
     ],
 }
 
@@ -31,13 +56,6 @@ MISTAKES = {
 @pytest.fixture
 def ch(run_chapter):
     return run_chapter(12)
-
-
-def after_solution(ch, index):
-    variables = dict(vars(ch))
-    solution = tagged(ch.notebook, "solution")[index].source
-    exec(re.search(r"```python\n(.*?)```", solution, flags=re.S)[1], variables)
-    return variables
 
 
 def test_the_chapter_names_the_model_and_prompts_that_made_the_labels(ch):
@@ -90,12 +108,6 @@ def test_the_most_accurate_prompt_ranks_worst(ch):
     assert ch.wordings.loc["accuracy"].idxmax() == ch.ranking.idxmin() == "yes or no"
 
 
-def test_unanimous_prompts_are_no_audit(ch):
-    solved = after_solution(ch, 1)
-    assert solved["agreed"].mean() > 0.75
-    assert solved["errors"]["LLM"] > 1.2 * solved["errors"]["one person"]
-
-
 def test_the_five_plans(ch):
     mean = ch.summary["mean"].unstack()
     order = ["student", "people only", "LLM only", "LLM + people", "corrected + people"]
@@ -117,10 +129,6 @@ def test_no_plan_overspends_or_buys_a_new_sentence(ch):
         changed = np.append(1 - answers[:1000], answers[1000:])
         one, other = (plan(ch.p_model, pool, utils.Oracle(y, 200)) for y in (answers, changed))
         np.testing.assert_array_equal(one, other)
-
-
-def test_the_figures_in_the_solutions(ch):
-    assert 3 < after_solution(ch, 0)["counted_share"](0.02, 0.05, 0.05) / 0.02 < 4
 
 
 def test_the_classifiers_ceiling_lies_below_the_llm(ch):
@@ -175,3 +183,19 @@ def test_the_version_for_a_chat_service_counts_what_it_cannot_read(ch, capsys):
     exec(re.search(r"```python\n(.*?)```", cell, flags=re.S)[1], variables)
     p = variables["ask_model"](list(replies), *ch.QUESTIONS["yes or no"])
     assert p.tolist() == [1, 0, 0.5, 0.5, 1, 0.5] and "3 of 6" in capsys.readouterr().out
+
+
+def test_unanimous_prompts_are_no_audit(ch):
+    agreed = ch.by_question.nunique(axis=1) == 1
+    errors = pd.DataFrame(ch.labelers).ne(ch.truth, axis=0)[agreed].mean()
+    assert agreed.mean() == pytest.approx(0.9, abs=0.02)
+    assert errors["LLM"] > 1.2 * errors["one person"]
+
+
+def test_an_even_handed_labeler_overcounts_a_rare_class():
+    assert 3 < solved("12.1").numbers[0][0] / 2 < 4
+
+
+def test_votes_earn_more_when_they_also_move_the_threshold():
+    (alone,), (_, _, fixed), (threshold, _, moved) = solved("12.2").numbers
+    assert fixed - alone == 6 and moved - alone > 2 * (fixed - alone) and threshold > 0.5

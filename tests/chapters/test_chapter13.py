@@ -5,12 +5,58 @@ import pytest
 from campaign.notebook_user import mock_of_colab, run_with_settings
 
 from labeling_campaign import read_table, write_table
+from tests.chapters.test_exercises import solved
 from tools.notebooks import ROOT, tagged
 
 MISTAKES = {
     "13.1": [("(cost * (1 + overlap))", "cost", "paid for twice"), ("cost * (", "(", "Use `cost`")],
-    "13.2": [("np.ceil", "np.floor", "Round up"), ('"b"', '"c"', "By what factor")],
-    "13.3": [(">=", ">", "equals the threshold"), (">= threshold", ">= 0", "every message")],
+    "13.2": [("np.ceil", "np.floor", "Round up"), ('"c"', '"b"', "By what factor")],
+    "13.3": [
+        (">= threshold", "> threshold", "equals the threshold"),
+        (">= threshold", ">= 0", "below the threshold"),
+        (">= threshold", ">= 0.6", "infinite"),
+        ('"person" if is_tied else ', "", "A tie goes"),
+        ("np.sum(counts == counts.max()) > 1", "counts.max() <= len(votes) / 2", "more than half"),
+        (' if label != "skip"]', "]", "classifier may decide"),
+        ("[labeler] = label", ".setdefault(labeler, label)", "last answer"),
+        ("in answers:", 'in [a for a in answers if a[2] != "skip"]:', "takes back"),
+        ('said.get("owner", "skip") != "skip"', "False", "is final"),
+        ('said.get("owner", "skip") != "skip"', '"owner" in said', "owner's skip"),
+    ],
+}
+HARMLESS = {"13.3": ["strict=False"]}
+OTHER_SOLUTIONS = {
+    "13.3": [
+        """
+def route(answers, p, classes, threshold):
+    from collections import Counter
+
+    desks = np.where(p.max(1) >= threshold, np.array(classes)[p.argmax(1)], "person")
+    last = {(row, who): label for row, who, label in answers}
+    tallies = {}
+    for (row, who), label in last.items():
+        if label != "skip":
+            tallies.setdefault(row, Counter())[label] += 100 if who == "owner" else 1
+    for row, tally in tallies.items():
+        (best, most), *second = tally.most_common(2)
+        desks[row] = "person" if second and second[0][1] == most else best
+    return desks
+""",
+        """
+def route(answers, p, classes, threshold):
+    from statistics import multimode
+
+    def desk(row):
+        said = {who: label for r, who, label in answers if r == row}
+        votes = {who: label for who, label in said.items() if label in classes}
+        leaders = [votes["owner"]] if "owner" in votes else multimode(votes.values())
+        if not leaders and max(p[row]) >= threshold:
+            leaders = [classes[np.argmax(p[row])]]
+        return leaders[0] if len(leaders) == 1 else "person"
+
+    return tuple(map(desk, range(len(p))))
+""",
+    ],
 }
 
 
@@ -115,3 +161,16 @@ def test_a_readers_own_file_in_a_mock_of_colab(tmp_path, monkeypatch):
     model = joblib.load(tmp_path / "mail-model.joblib")
     assert model.predict(pd.DataFrame({"body": ["my refund?"]})).tolist() == ["refund"]
     assert model.threshold_ == np.inf  # twelve audit rows prove nothing
+
+
+def test_what_overlap_and_proof_cost():
+    assert solved("13.1").numbers == [[455, 250]]
+    ((ninety, ninety_five, ninety_nine),) = solved("13.2").numbers
+    assert ninety_five / ninety == pytest.approx(2, abs=0.1) and ninety_five < 100 < ninety_nine
+
+
+def test_who_handles_the_toy_messages():
+    toy = solved("13.3")
+    data = toy.toy_answers, toy.toy_p, toy.toy_classes
+    assert toy.route(*data, 0.9) == ["cash", "person", "cash", "person"]
+    assert toy.route(*data, np.inf) == ["cash", "person", "person", "person"]

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from utils.checks._judging import Wrong, expect, expect_reading, tried
+from utils.checks._judging import Wrong, attempt, expect, expect_reading
 
 
 def _rows_bought(answer: Any) -> None:
@@ -33,22 +33,57 @@ def _rows_for_proof(answer: Any) -> None:
         expect(function(precision), np.ceil(exact), mistakes, "Solve precision ** n = 0.025 for n.")
     wrong = {
         "a": "Compare your results for 0.9 and 0.99.",
-        "c": "Going from 0.9 to 0.95 halves the errors. By what factor do the rows grow?",
+        "b": "Going from 0.9 to 0.95 halves the errors. By what factor do the rows grow?",
     }
-    expect_reading(reading, "b", wrong)
+    expect_reading(reading, "c", wrong)
+
+
+_SURE, _UNSURE = [0.05, 0.05, 0.9], [0.4, 0.3, 0.3]
+# A message's answers in the order of arrival, its probabilities, its desk, and the rule tried.
+_MESSAGES = [
+    ("", _SURE, "refund", "Without votes, a sure classifier names its most likely class."),
+    ("", _UNSURE, "person", "Without votes, a message below the threshold goes to a person."),
+    ("", [0.15, 0.6, 0.25], "fee", "A probability that equals the threshold reaches it."),
+    ("east:card", _SURE, "card", "A vote from a person outranks the classifier."),
+    ("east:fee west:card north:card", _UNSURE, "card", "The class with the most votes wins."),
+    ("east:fee west:fee north:card", _SURE, "fee", "The class with the most votes wins."),
+    ("east:fee west:card", _SURE, "person", "A tie goes to a person, however sure the classifier."),
+    (
+        "east:fee west:card north:refund south:fee",
+        _UNSURE,
+        "fee",
+        "A class needs more votes than any other, and not more than half.",
+    ),
+    ("east:skip west:fee", _SURE, "fee", "A skip is not a vote."),
+    ("east:skip", _SURE, "refund", "A skip is not a vote, so the classifier may decide."),
+    ("east:card east:fee", _SURE, "fee", "Only a labeler's last answer on a message counts."),
+    ("east:card east:skip", _UNSURE, "person", "A later skip takes back that labeler's vote."),
+    ("owner:card east:fee west:fee", _SURE, "card", "The owner's vote is final."),
+    ("east:fee west:card owner:refund", _UNSURE, "refund", "The owner's vote is final."),
+    ("east:fee owner:skip", _SURE, "fee", "The owner's skip is not a vote either."),
+]
 
 
 def _route(answer: Any) -> None:
-    p = np.array([[0.1, 0.8, 0.1], [0.4, 0.3, 0.3], [0.25, 0.15, 0.6], [0.7, 0.2, 0.1]])
-    classes = np.array(["card", "fee", "refund"])
-    for threshold, right in [(0.6, "fee person refund card"), (0.75, "fee person person person")]:
-        got = " ".join(map(str, np.ravel(tried(answer(p, classes, threshold)))))
-        if got == "fee person person card":
-            raise Wrong("A message whose probability equals the threshold should be routed too.")
-        if got == "fee card refund card":
-            raise Wrong("That routes every message. Send those below the threshold to a person.")
-        if got != right:
-            raise Wrong("Name each row's most likely class, if it reaches the threshold.")
+    classes = ["card", "fee", "refund"]
+    p = np.array([chances for _, chances, _, _ in _MESSAGES])
+    # Answers arrive in turns, so those on one message do not lie next to each other.
+    answers = [
+        (row, *said.split(":"))
+        for turn in range(4)
+        for row, (history, *_) in enumerate(_MESSAGES)
+        for said in history.split()[turn : turn + 1]
+    ]
+    desks = attempt(answer, answers=answers, p=p, classes=classes, threshold=0.6)
+    if np.shape(desks) != (len(p),):
+        raise Wrong("Return a list or array with one entry for each row of `p`.")
+    for desk, (history, chances, right, rule) in zip(desks, _MESSAGES, strict=True):
+        if desk != right:
+            message = f"the answers [{history}] and a largest probability of {max(chances)}"
+            raise Wrong(f'{rule} With {message}, you gave "{desk}". The threshold was 0.6.')
+    desks = attempt(answer, answers=[], p=p, classes=classes, threshold=np.inf)
+    if list(desks) != ["person"] * len(p):
+        raise Wrong("With no answers and an infinite `threshold`, everything goes to a person.")
 
 
 JUDGES = {"13.1": _rows_bought, "13.2": _rows_for_proof, "13.3": _route}

@@ -1,34 +1,87 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
+from utils.checks import check
 
 MISTAKES = {
     "14.1": [
-        (
-            'cross_val_predict(model, X, labels, cv=5, method="predict_proba")',
-            "model.fit(X, labels).predict_proba(X)",
-            "seen the row",
-        ),
-        ("np.arange(len(labels)), labels]", ":, 1]", "own label"),
-        ("argsort(p", "argsort(-p", "come last"),
-        ("labels],", "1 - labels],", "come last"),
-        ('"stable")', '"stable")[1:]', "every row"),
-        ('"stable")', '"stable") + 1', "every row"),
-    ],
-    "14.2": [
         ("vote == 1", "vote == 0", "other vote"),
         ("hit / alarm if", "alarm / hit if", "upside down"),
         ("(1 - hit) / (1 - alarm)", "alarm / hit", "rates of its own"),
+        ("(1 - hit) / (1 - alarm)", "round((1 - hit) / (1 - alarm), 2)", "but rounded"),
+    ],
+    "14.2": [
+        ("(p @ answered)", "p.sum()", "that a labeler answered"),
+        ("(p @ said_negative)", "(p @ grid)", "number -1"),
+        (
+            "(p @ said_negative) / (p @",
+            "(p.round() @ said_negative) / (p.round() @",
+            "Do not round",
+        ),
+        ("return hits, alarms,", "return alarms, hits,", "hit rates use `p`"),
+        ("np.where(answered, factors, 1)", "factors", "no vote of 0"),
+        ("share = p.mean()", "share = 0.5", "needs the share"),
+        ("share = p.mean()", "share = p", "same share"),
+        (" / (negative + harmless)", "", "rates are right"),
+        ("return hits, alarms,", "return", "Return 3 things"),
     ],
     "14.3": [
-        ("contains(words)", 'contains("junk")', "Add more words"),
-        ("junk", "the", "Read some"),
-        ("contains(words)", "contains(words).sum()", "for each sentence"),
+        ('f"{small_words}|{faults}"', '"junk"', "Add more words"),
+        ("is_critical & ~texts.str.contains(praise)", 'texts != ""', "Read some"),
+        ("is_critical & ~texts.str.contains(praise)", "is_critical.sum()", "for each sentence"),
+        (
+            "is_critical & ~texts.str.contains(praise)",
+            'texts.isin(to_read.query("negative")["text"])',
+            "Add more words",
+        ),
     ],
 }
-HARMLESS = {"14.1": ["cv=4", "cv=6"]}
+HARMLESS = {"14.2": ["factors, 2)"], "14.3": ["return is_critical"]}
+OTHER_SOLUTIONS = {
+    "14.2": [
+        """
+def one_step(grid, p):
+    hits, alarms = [], []
+    negative, harmless = [p.mean()] * len(p), [1 - p.mean()] * len(p)
+    for column in grid.T:
+        seen = np.flatnonzero(column >= 0)
+        hits.append(np.average(column[seen], weights=p[seen]))
+        alarms.append(np.average(column[seen], weights=1 - p[seen]))
+        for row in seen:
+            negative[row] *= hits[-1] if column[row] else 1 - hits[-1]
+            harmless[row] *= alarms[-1] if column[row] else 1 - alarms[-1]
+    return [hits, alarms, [a / (a + b) for a, b in zip(negative, harmless)]]
+""",
+        """
+def one_step(grid, p):
+    yes, no, weights = grid == 1, grid == 0, np.array([p, 1 - p])
+    hits, alarms = weights @ yes / (weights @ yes + weights @ no)
+    log_odds = yes @ np.log(hits / alarms) + no @ np.log((1 - hits) / (1 - alarms))
+    return hits, alarms, 1 / (1 + np.exp(-log_odds) * (1 - p).sum() / p.sum())
+""",
+    ],
+    "14.3": [
+        """
+def my_rule(texts):
+    words = {"not", "no", "but", "only", "after", "problem", "problems", "poor", "bad", "tried"}
+    return [int("n't" in text or not words.isdisjoint(text.split())) for text in texts]
+""",
+        """
+def my_rule(texts):
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+    from sklearn.pipeline import make_pipeline
+
+    by_words = make_pipeline(CountVectorizer(), MultinomialNB())
+    return by_words.fit(to_read["text"], to_read["negative"]).predict(texts)
+""",
+    ],
+}
 
 
 @pytest.fixture
@@ -116,3 +169,40 @@ def test_the_four_juries(ch):
     believed = ch.report_card(ch.juries["no zero-shot"])["believed"]
     assert set(believed.nlargest(2).index) == {"lexicon", "complaint rule"}
     assert (ch.outcome["100 votes"] > ch.outcome["Dawid-Skene"] - 0.005).all()
+
+
+def test_a_coins_vote_weighs_nothing_and_a_contrary_one_is_reversed():
+    careful, coin, contrary = solved("14.1").numbers
+    assert careful == contrary[::-1] == [9, 0.11] and coin == [1, 1]
+
+
+def test_repeating_the_step_with_gaps_finds_the_records_as_utils_does():
+    toy = solved("14.2")
+    np.testing.assert_allclose(toy.toy_record, [toy.toy_hits, 1 - toy.toy_hits], atol=0.05)
+    assert toy.numbers[-2:] == [[82], [95]]
+    ids, labelers = np.nonzero(toy.toy_grid >= 0)
+    answers = pd.DataFrame({"id": ids, "labeler": labelers, "label": toy.toy_grid[ids, labelers]})
+    theirs = utils.dawid_skene(answers, smoothing=0).probabilities[1]
+    np.testing.assert_allclose(toy.toy_p[theirs.index], theirs, atol=0.02)
+    np.testing.assert_allclose(np.delete(toy.toy_p, ids)[0], toy.toy_p.mean(), atol=1e-4)
+
+
+def test_the_score_of_a_rule(ch, capsys):
+    def score(rule):
+        check("14.3", rule)
+        return float(re.search("Your score is (.*?):", capsys.readouterr().out)[1])
+
+    def matching(pattern):
+        return score(lambda texts: texts.str.contains(pattern))
+
+    student = solved("14.3", ch)
+    complaints = student.to_read.query("negative")["text"]
+    assert matching("") == matching("^$") == score(lambda texts: texts.isin(complaints)) == 0
+    assert abs(score(lambda texts: np.random.default_rng(0).random(len(texts)) < 0.5)) < 5
+    assert round(matching("|".join(ch.RULES.values()))) == 29
+    assert score(student.my_rule) == pytest.approx(33, abs=1)
+    patterns = [value for value in student.my_rule.__code__.co_consts if isinstance(value, str)]
+    small_words, faults = patterns[:2]
+    assert matching(small_words) > matching(faults)
+    by_llm = dict(zip(ch.reviews["text"], ch.jury["LLM"], strict=True))
+    assert score(lambda texts: texts.map(by_llm)) == pytest.approx(75, abs=1)

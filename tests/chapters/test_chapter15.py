@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import binom
 
 import utils
+from tests.chapters.test_exercises import solved
 
 MISTAKES = {
     "15.1": [
@@ -10,15 +11,62 @@ MISTAKES = {
         ("sample.mean()", "sample.sum()", "not its count"),
     ],
     "15.2": [
-        ("np.ceil", "np.floor", "Round up"),
-        ("int(np.ceil", "1 + int(np.ceil", "One vote fewer"),
-        ("r**2", "r", "correlation squared"),
-        ("1.96 / target", "1 / target", "1.96 standard deviations"),
+        ("w * guesses.mean()", "w * g.mean()", "sample alone"),
+        ("np.cov(g, y)[0, 1] / g.var(ddof=1)", "1", "weight of 1"),
+        ("g.var(ddof=1)", "g.var()", "same `ddof`"),
+        (" + errors.mean()", "", "removes the bias"),
+        ("g.min() < g.max()", "True", "are equal"),
+        ("np.var(w * guesses) / len(guesses) + ", "", "two terms"),
+        ("/ len(rows)", "/ len(guesses)", "which has n"),
+        ("1.96 * np.sqrt", "np.sqrt", "one standard deviation"),
+        ("np.sqrt(variance)", "variance", "square root"),
     ],
     "15.3": [
-        ("1 - real", "1 - precision", "real rate"),
-        ("1 - real", "real", "Count errors"),
-        ("binom.cdf", "binom.pmf", "Fewer errors"),
+        ("break", "continue", "Stop at the first failure"),
+        ("> allowed", ">= allowed", "last row that is proved"),
+        ("np.argsort(-confidence)", "np.arange(len(right))", "Try the confidences"),
+        ("confidence[tested].min()", "confidence[n_rows - 1]", "not sorted"),
+        ("confidence[tested].min()", "n_rows", "number of rows"),
+        ("threshold = np.inf", "threshold = 0", "nothing is proved"),
+    ],
+}
+HARMLESS = {"15.2": ["len(guesses) - 1", "len(rows) - 1"]}
+OTHER_SOLUTIONS = {
+    "15.2": [
+        """
+def ppi(guesses, rows, y):
+    g = guesses[rows]
+    w = np.polyfit(g, y, 1)[0] if len(set(g)) > 1 else 0
+    terms = [np.var(part, ddof=1) / len(part) for part in (w * guesses, y - w * g)]
+    return [y.mean() + w * (guesses.mean() - g.mean()), 1.96 * sum(terms) ** 0.5]
+""",
+        """
+def ppi(guesses, rows, y):
+    centered = guesses[rows] - guesses[rows].mean()
+    w = centered @ y / (centered @ centered or 1)
+    errors = y - w * guesses[rows]
+    spread = np.hypot(w * guesses.std() / len(guesses) ** 0.5, errors.std() / len(y) ** 0.5)
+    return np.array([np.mean(w * guesses) + np.mean(errors), 1.959964 * spread])
+""",
+    ],
+    "15.3": [
+        """
+def proved_threshold(confidence, right, plan):
+    audit = sorted(zip(confidence, right), reverse=True)
+    proved = [float("inf")]
+    for n in plan:
+        if n - sum(is_right for _, is_right in audit[:n]) > plan[n]:
+            return proved[-1]
+        proved.append(audit[n - 1][0])
+    return proved[-1]
+""",
+        """
+def proved_threshold(confidence, right, plan):
+    sizes, allowed = np.array(list(plan.items())).T
+    cuts = np.sort(confidence)[-sizes]
+    errors = ((confidence >= cuts[:, None]) & ~right).sum(axis=1)
+    return cuts[np.logical_and.accumulate(errors <= allowed)].min(initial=np.inf)
+""",
     ],
 }
 
@@ -96,8 +144,8 @@ def test_prediction_powered_inference(ch):
     assert ch.record.loc["LLM's count", "mean"] - ch.true_share == pytest.approx(0.1, abs=0.01)
     assert 1.7 < (margin["sample alone"] / margin["PPI"]) ** 2 < 2
     assert abs(margin["PPI, useless LLM"] / margin["sample alone"] - 1) < 0.02
-    assert round(np.corrcoef(ch.p_llm, ch.votes[:, 0])[0, 1], 1) == 0.7
-    assert 450 < ch.true_share * (1 - ch.true_share) * (1 - 0.7**2) * (1.96 / 0.03) ** 2 < 500
+    mean, low, _ = ch.powered(ch.p_llm, ch.sample, ch.bought)
+    assert solved("15.2").ppi(ch.p_llm, ch.sample, ch.bought) == pytest.approx((mean, mean - low))
 
 
 def test_active_inference_gains_little_and_still_covers(ch):
@@ -120,6 +168,24 @@ def test_what_the_money_cannot_prove(ch):
     assert 0.95 < ch.right[ch.strata[2]].mean() < 0.972
 
 
-def test_an_audit_above_the_threshold_has_more_power(ch):
-    above, uniform = (binom.cdf(ch.errors_allowed(n, 0.9), n, 1 - 0.96) for n in (150, 85))
-    assert above == pytest.approx(0.75, abs=0.01) and 0.5 < uniform < 0.6
+def test_weighting_the_strata_raises_the_toy_estimate():
+    toy = solved("15.1")
+    assert np.concatenate(toy.toy_samples).mean() == 0.76 and toy.numbers == [[0.84]]
+
+
+def test_ppi_gains_by_the_correlation_whatever_its_sign():
+    toy = solved("15.2")
+    guessed, flipped, constant = toy.numbers
+    assert toy.toy_truth.mean() == 0.3 and toy.toy_guesses.mean() == pytest.approx(0.45, abs=0.01)
+    assert all(abs(estimate - 0.3) < margin for estimate, margin in toy.numbers)
+    assert guessed == flipped and guessed[1] / constant[1] == pytest.approx(2 / 3, abs=0.02)
+    alone = toy.toy_y.mean(), 1.96 * toy.toy_y.std() / 300**0.5
+    assert constant == pytest.approx(alone, abs=0.001)
+    r = np.corrcoef(toy.toy_guesses[toy.toy_rows], toy.toy_y)[0, 1]
+    assert (guessed[1] / constant[1]) ** 2 == pytest.approx(1 - r**2, abs=0.05)
+
+
+def test_equally_accurate_audits_prove_different_thresholds():
+    toy = solved("15.3")
+    assert [line[-1] for line in toy.numbers] == [100, 54, 0]
+    assert all(binom.cdf(errors, n, 0.1) <= 0.025 for n, errors in toy.toy_plan.items())

@@ -1,9 +1,8 @@
 from typing import Any
 
 import numpy as np
-from scipy.stats import binom
 
-from utils.checks._judging import expect
+from utils.checks._judging import Wrong, attempt, expect, same, unpack
 
 
 def _overall_accuracy(answer: Any) -> None:
@@ -22,38 +21,87 @@ def _overall_accuracy(answer: Any) -> None:
         expect(got, shares @ each, mistakes, otherwise, planted=sum(hits) / sum(sizes))
 
 
-def _votes_needed(answer: Any) -> None:
-    for target, share, r in [(0.02, 0.3, 0.6), (0.05, 0.1, 0.8), (0.011, 0.45, 0)]:
-        alone = share * (1 - share) * (1.96 / target) ** 2
-        exact = alone * (1 - r**2)
-        mistakes = [
-            (exact, "The number of votes must be a whole number, so round it."),
-            (np.floor(exact), "That falls just short of the target. Round up."),
-            (np.ceil(exact) + 1, "One vote fewer would also reach the target."),
-            (np.ceil(alone), "That is the number of votes without PPI. Use `r`."),
-            (np.ceil(alone * (1 - r)), "The formula has the correlation squared."),
-            (np.ceil(exact / 1.96**2), "The margin of error is 1.96 standard deviations."),
-            (np.ceil(exact / 1.96), "Square the 1.96 as well as the target."),
-        ]
-        otherwise = "Compute the margin of error for your result. Does it meet the target?"
-        expect(answer(target, share, r), np.ceil(exact), mistakes, otherwise)
+def _ppi(answer: Any) -> None:
+    rng = np.random.default_rng(0)
+    for n_rows, n_votes in [(120, 40), (200, 50)]:
+        guesses = rng.random(n_rows)
+        rows = rng.choice(n_rows, n_votes, replace=False)
+        y = (rng.random(n_votes) < guesses[rows] ** 2).astype(int)
+        _judge_estimate(answer, guesses, rows, y, np.polyfit(guesses[rows], y, 1)[0])
+    guesses[rows] = 0.5  # this leaves the slope undefined
+    _judge_estimate(answer, guesses, rows, y, 0)
 
 
-def _power(answer: Any) -> None:
-    for n, real, precision in [(85, 0.97, 0.9), (200, 0.88, 0.8), (20, 0.99, 0.9)]:
-        allowed = binom.ppf(0.025, n, 1 - precision) - 1
-        right = binom.cdf(allowed, n, 1 - real)
-        mistakes = [
-            (binom.cdf(allowed, n, 1 - precision), "Errors occur at the real rate, so use `real`."),
-            (binom.cdf(allowed, n, real), "Count errors, whose chance is `1 - real`."),
-            (binom.pmf(allowed, n, 1 - real), "Fewer errors than allowed also give a proof."),
-            (1 - right, "That is the chance that the proof fails."),
-        ]
-        otherwise = "Find how many errors are allowed, and then the chance of at most that many."
-        expect(answer(n, real, precision), right, mistakes, otherwise)
+def _judge_estimate(
+    answer: Any, guesses: np.ndarray, rows: np.ndarray, y: np.ndarray, w: float
+) -> None:
+    result = attempt(answer, guesses=guesses, rows=rows, y=y)
+    estimate, margin = unpack(result, "the estimate", "its margin of error")
+    if np.isnan(estimate).any():
+        raise Wrong("The estimate is nan. If the sample's guesses are equal, use a weight of 0.")
+    g, N, n = guesses[rows], len(guesses), len(rows)
+
+    def with_weight(weight: float) -> float:
+        return weight * guesses.mean() + np.mean(y - weight * g)
+
+    mistakes = [
+        (y.mean(), "That is the sample alone. Average the guesses over all rows, not the sample."),
+        (with_weight(1), "That uses a weight of 1. Fit the weight to the sample."),
+        (
+            with_weight(w * n / (n - 1)),
+            "Nearly. `np.cov` divides by n - 1 and `np.var` by n, so give both the same `ddof`.",
+        ),
+        (w * guesses.mean(), "Add the mean error on the sample, which removes the bias."),
+    ]
+    otherwise = "The estimate is off. Check the weight first: cov(g, y) / var(g), on the sample."
+    expect(estimate, with_weight(w), mistakes, otherwise)
+
+    # A variance may divide by the number of values, or by one fewer.
+    firsts = [np.var(w * guesses, ddof=ddof) / N for ddof in (0, 1)]
+    seconds = [np.var(y - w * g, ddof=ddof) / n for ddof in (0, 1)]
+    variances = np.add.outer(firsts, seconds).ravel()
+    margins = 1.96 * np.sqrt(variances)
+    if any(same(margin, right, 1e-5) for right in margins):
+        return
+    candidates = [
+        (np.sqrt(variances), "That is one standard deviation. The margin is 1.96 of them."),
+        ([*variances, *(1.96 * variances)], "Take the square root of the variance."),
+        (2 * margins, "That is the interval's whole width. The margin of error is half of it."),
+        (1.96 * np.sqrt(seconds), "The variance has two terms. Add the one for the guesses."),
+    ]
+    mistakes = [(value, advice) for values, advice in candidates for value in values]
+    otherwise = "Your estimate is right, but its margin is not. Which term has N, and which has n?"
+    expect(margin, margins[0], mistakes, otherwise)
 
 
-JUDGES = {"15.1": _overall_accuracy, "15.2": _votes_needed, "15.3": _power}
+def _proved_threshold(answer: Any) -> None:
+    # An audit from its most confident row down, its plan, the rows proved, and the rule tried.
+    short, longer = {3: 0, 6: 1, 9: 2}, {4: 1, 6: 1, 8: 2, 10: 3}
+    audits = [
+        ("++++++---", short, 6, "The threshold is the confidence of the last row that is proved."),
+        ("+++-+++--", short, 6, "A test passes if the errors are at most those allowed."),
+        ("+++++-+-+", short, 9, "If every test passes, the last one gives the threshold."),
+        ("+++--++++", short, 3, "Stop at the first failure, even if a later test would pass."),
+        ("++-++++++", short, 0, "If the first test fails, nothing is proved: return `np.inf`."),
+        ("-++++-++++", longer, 4, "Count the errors from the top, and not since the last test."),
+        ("+-++++-+--", longer, 8, "Use the counts in `plan`, whatever they are."),
+    ]
+    for marks, plan, n_proved, rule in audits:
+        falling = np.linspace(0.97, 0.31, len(marks)).round(2)
+        order = np.random.default_rng(0).permutation(len(marks))
+        confidence, right = falling[order], np.array(list(marks))[order] == "+"
+        got = attempt(answer, confidence=confidence, right=right, plan=dict(plan))
+        if same(got, falling[n_proved - 1] if n_proved else np.inf):
+            continue
+        if n_proved and same(got, n_proved):
+            raise Wrong("That is the number of rows proved. Return the last one's confidence.")
+        if n_proved and same(got, confidence[n_proved - 1]):
+            raise Wrong("The audit is not sorted. Sort both arrays, most confident row first.")
+        audit = f"the confidences {confidence.tolist()}, `right` = {right.tolist()}"
+        raise Wrong(f"{rule} Try {audit} and the plan {plan}.")
+
+
+JUDGES = {"15.1": _overall_accuracy, "15.2": _ppi, "15.3": _proved_threshold}
 STARTERS = {
     "15.1": """
 def overall_accuracy(samples, shares):

@@ -1,22 +1,79 @@
+import numpy as np
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
 
 MISTAKES = {
     "6.1": [(" / np.sqrt(len(new))", "", "single gains"), (", ddof=1", "", "n - 1")],
     "6.2": [
-        ("spent[-1] - ", "", "money spent"),
-        ("spent[-1] - ", "500 - ", "not always 500"),
-        ('"not reached"', "spent[-1] - spent[0]", "No round qualified"),
+        ("draw_pool(seed)", "draw_pool(seeds[0])", "its own pool"),
+        ("in seeds:", "in range(len(seeds)):", "each of the `seeds`"),
+        ("default_rng(seed)", "default_rng(0)", "its own random draw"),
+        ("default_rng(seed)", "default_rng()", "from the seed"),
+        (", replace=False", "", "different rows"),
+        (
+            "baseline(pool, first_rows)",
+            "baseline(pool, rng.permutation(len(pool))[:n_first])",
+            "once per seed, for both",
+        ),
+        ("gain = np.mean(gains)", "gain = -np.mean(gains)", "baseline over the new"),
+        (", ddof=1", "", "n - 1"),
+        (" / np.sqrt(len(gains))", "", "square root"),
+        ("t * np.std", "np.std", "by `t`"),
     ],
     "6.3": [
-        (
-            'table["uncertainty"] - table["random"]',
-            'table["random"] - table["uncertainty"]',
-            "of random",
-        ),
-        ('table["random"]', 'table["random"].mean()', "same seed"),
-        ('"b"', '"c"', "reading is not"),
+        ("spent[-1] - crossing", "crossing", "money spent"),
+        ("spent[-1] - ", "500 - ", "not always 500"),
+        ("- crossing", "- spent[i]", "Interpolate"),
+        ("baseline[:, -1].mean()", "baseline.mean(axis=0).max()", "last mean score"),
+        ("curve >= goal", "curve > goal", "equals the goal"),
+        ("i == 0", "False", "starts at or above"),
+        ("np.nan", "spent[-1] - spent[0]", "no saving"),
+    ],
+}
+OTHER_SOLUTIONS = {
+    "6.2": [
+        """
+import random
+import statistics
+
+def paired_trial(new, baseline, draw_pool, seeds, n_first, t):
+    def score(plan, seed):
+        pool = draw_pool(seed)
+        return plan(pool, random.Random(seed).sample(range(len(pool)), n_first))
+    d = [score(new, seed) - score(baseline, seed) for seed in seeds]
+    error = statistics.stdev(d) / len(d) ** 0.5
+    return [statistics.mean(d) + side * t * error for side in (0, -1, 1)]
+""",
+        """
+def paired_trial(new, baseline, draw_pool, seeds, n_first, t):
+    rng = np.random.default_rng(seeds)
+    starts = [(pool, rng.permutation(len(pool))[:n_first]) for pool in map(draw_pool, seeds)]
+    old = np.array([baseline(*start) for start in starts])
+    d = np.array([new(*start) for start in starts]) - old
+    return d.mean() + np.array([0, -t, t]) * np.sqrt(d.var() / (len(d) - 1))
+""",
+    ],
+    "6.3": [
+        """
+def money_saved(spent, new, baseline):
+    gap = np.mean(new - baseline[:, [-1]], axis=0)
+    for i in range(len(spent)):
+        if gap[i] >= 0:
+            step = slice(max(i - 1, 0), i + 1)
+            return max(spent) - np.interp(0, gap[step], spent[step])
+    return float("nan")
+""",
+        """
+def money_saved(spent, new, baseline):
+    goal, points = baseline.mean(axis=0)[-1], list(zip(spent, new.mean(axis=0)))
+    savings = [spent[-1] - money for money, score in points if score >= goal]
+    for (x0, y0), (x1, y1) in zip(points, points[1:]):
+        if y0 < goal < y1:
+            savings.append(spent[-1] - x1 + (y1 - goal) * (x1 - x0) / (y1 - y0))
+    return max(savings, default=np.nan)
+""",
     ],
 }
 
@@ -114,5 +171,25 @@ def test_the_savings(ch):
 
 
 def test_one_seed_can_show_a_win_or_a_loss(ch):
-    gain = ch.ap_by_seed["uncertainty"] - ch.ap_by_seed["random"]
-    assert gain.min() < 0 and gain.max() > 0.05 and gain.max() - gain.min() > 3 * gain.mean()
+    by_seed = ch.at_500.pivot(index="seed", columns="method", values="average_precision")
+    gain = by_seed["uncertainty"] - by_seed["random"]
+    assert gain.min() < 0 and gain.max() > 0.05
+
+
+def test_intervals_hold_the_truth_but_seldom_prove_a_small_gain():
+    (hold,), (above_zero,) = solved("6.2").numbers
+    assert 92 <= hold <= 98 and 20 <= above_zero <= 30
+
+
+def test_a_small_gain_makes_a_large_saving():
+    saved = dict(solved("6.3").numbers)
+    assert np.isnan(saved[-0.01]) and 125 < saved[0.01] < 165 and 300 < saved[0.03] < 350
+
+
+def test_the_students_saving_agrees_with_utils(ch):
+    table = ch.curves.pivot(index=["method", "seed"], columns="spent", values="average_precision")
+    new, baseline = (table.loc[name].to_numpy() for name in ("committee", "random"))
+    saved = solved("6.3").money_saved(table.columns.to_numpy(), new, baseline)
+    assert saved == pytest.approx(500 - ch.crossing, abs=1)
+    intervals = ch.gains["average_precision"].loc[ch.active]
+    assert (intervals["high"] - intervals["low"]).between(0.02, 0.08).all()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import utils
+from tests.chapters.test_exercises import solved
 from utils.strategies import State
 
 MISTAKES = {
@@ -10,14 +11,76 @@ MISTAKES = {
         ("    weights[bought] = 0\n", "", "Bought rows"),
         ("weights.copy()", "np.ones(len(weights))", "in proportion"),
     ],
-    "7.2": [("gain > 0", "p > 0.5", "threshold 0.5"), ("gain[gain > 0]", "gain", "everyone")],
+    "7.2": [
+        ("p_later.copy()", "p_later", "changed the caller's `p_later`"),
+        ("= y_sample[", "= p_sample[", "Average the answers"),
+        ("repaired * value", "p_later * value", "Decide by the repaired"),
+        ("repaired * value > cost", "repaired > 0.5", "threshold 0.5"),
+        ("> cost", "> 1", "`value` and `cost`"),
+        ("> cost", ">= cost", "exactly zero"),
+        ("np.unique(sample_bins)", "range(n_bins)", "nobody in a bin"),
+        ("(p * n_bins).astype(int)", "np.ceil(p * n_bins) - 1", "upper bin"),
+        ("n_bins - 1", "n_bins", "last bin"),
+    ],
     "7.3": [
-        (", overlap=bar", "", "Does it use `bar`"),
-        ("X_pool: lists", "X_pool: not lists", "True mean stop"),
-        ('"c"', '"b"', "reading is not"),
+        ("-next_round()", "next_round()", "highest-scoring"),
+        ("calm == patience", "is_calm", "Wait for `patience`"),
+        ("else 0", "else calm", "starts the count again"),
+        (">= overlap", "> overlap", "exactly `overlap`"),
+        ("previous = listed", "previous = previous or listed", "the last round"),
+        ("max_rounds + 1", "10**9", "more than `max_rounds`"),
+        ("return rounds", "return rounds - 1", "but returned"),
     ],
 }
-HARMLESS = {"7.2": ["gain >= 0"]}
+OTHER_SOLUTIONS = {
+    "7.2": [
+        """
+def repair_and_call(p_sample, y_sample, p_later, n_bins, value, cost):
+    edges = np.linspace(0, 1, n_bins + 1)
+    everyone = np.histogram(p_sample, edges)[0]
+    subscribers = np.histogram(p_sample[y_sample == 1], edges)[0]
+    k = np.digitize(p_later, edges[1:-1])
+    repaired = np.where(everyone[k] > 0, subscribers[k] / everyone[k], p_later)
+    return repaired, repaired > cost / value
+""",
+        """
+def repair_and_call(p_sample, y_sample, p_later, n_bins, value, cost):
+    answers, repaired = {}, []
+    for p, y in zip(p_sample, y_sample):
+        answers.setdefault(min(int(p * n_bins), n_bins - 1), []).append(y)
+    for p in p_later:
+        alike = answers.get(min(int(p * n_bins), n_bins - 1), [p])
+        repaired.append(sum(alike) / len(alike))
+    return [repaired, [p * value - cost > 0 for p in repaired]]
+""",
+    ],
+    "7.3": [
+        """
+def rounds_until_calm(next_round, length, overlap, patience, max_rounds):
+    lists = []
+    while len(lists) < max_rounds:
+        scores = next_round()
+        lists.append(scores >= np.sort(scores)[-length])
+        shares = [np.mean(old[new]) for old, new in zip(lists, lists[1:])]
+        if len(shares) >= patience and min(shares[-patience:]) >= overlap:
+            break
+    return len(lists)
+""",
+        """
+def rounds_until_calm(next_round, length, overlap, patience, max_rounds):
+    old, last_change = next_round().argsort()[-length:], 1
+    for n in range(2, max_rounds + 1):
+        new = next_round().argsort()[-length:]
+        if np.isin(new, old).sum() < overlap * length:
+            last_change = n
+        if n - last_change >= patience:
+            return n
+        old = new
+    return max_rounds
+""",
+    ],
+}
+HARMLESS = {"7.3": ["previous, calm = "]}  # the first round sets the count to 0
 
 
 @pytest.fixture
@@ -88,11 +151,25 @@ def test_the_stopping_rule(ch):
     assert saved / 2000 == pytest.approx(2 / 3, abs=0.05) and 0.015 < lost < 0.045
     assert ch.stops["spent"].mean() > 500 and (500 - ch.stops["spent"]).clip(lower=0).mean() < 25
 
-    def spent(bar):
-        def stop(fitted, X_pool):
-            return ch.lists_have_settled(fitted, X_pool, overlap=bar)
 
-        problem, method = utils.bank_problem(0), ch.learner["stochastic"]
-        return len(utils.simulate(problem, method, budget=2000, stop=stop, metrics={}).rows)
+def test_binning_turns_a_loss_into_most_of_the_best_profit():
+    (as_it_is,), (repaired,), (best,) = solved("7.2").numbers
+    assert as_it_is < 0 and repaired / best == pytest.approx(0.85, abs=0.03)
 
-    assert spent(0.8) < spent(0.9) < spent(0.95)
+
+def test_a_stricter_rule_acts_like_a_larger_budget():
+    _, rounds, right = np.transpose(solved("7.3").numbers)
+    assert 3 < rounds[-1] / rounds[0] < 4
+    assert right[0] < right[1] < right[2] < 80
+
+
+def test_the_students_rule_stops_where_the_chapters_does(ch):
+    problem, method, seen = utils.bank_problem(0), ch.learner["stochastic"], []
+
+    def stop(fitted, X_pool):
+        seen[:] = fitted
+        return ch.lists_have_settled(fitted, X_pool)
+
+    utils.simulate(problem, method, budget=2000, stop=stop, metrics={})
+    scores = (model.predict_proba(problem.X_pool)[:, 1] for model in seen)
+    assert solved("7.3").rounds_until_calm(scores.__next__, 960, 0.9, 2, 40) == len(seen) < 40

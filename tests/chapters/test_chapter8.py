@@ -1,10 +1,8 @@
-import re
-
 import numpy as np
 import pytest
 
 import utils
-from tools.notebooks import tagged
+from tests.chapters.test_exercises import solved
 
 MISTAKES = {
     "8.1": [
@@ -12,29 +10,52 @@ MISTAKES = {
         ("rows[size:]", "rows", "still in the pool"),
     ],
     "8.2": [
-        ("integers(1, 10", "integers(0, 10", "equal the true"),
-        ("integers(1, 10", "integers(1, 2", "any of the nine"),
-        ('"b"', '"a"', "reading is not"),
+        ("rng.permutation(len(X))", "np.arange(len(X))", "at random"),
+        ("rng.permutation(len(X))", "rng.choice(len(X), len(X))", "different rows"),
+        ("campaign(for_sale,", "campaign(rows,", "Set them aside first"),
+        ("rows[audit_size:]", "rows[audit_size:budget]", "every row"),
+        ("budget - audit_size", "budget", "The audit costs"),
+        ("ask(audit)", "ask(rows)[:audit_size]", "You asked about 40"),
+        ("ask(audit)", "ask(np.sort(audit))", "that same row's label"),
+        ("1.96 * ", "", "standard error"),
+        ("/ audit_size", "/ budget", "not the whole budget"),
     ],
     "8.3": [
-        (", scored_model=successor)", ")", "never scored"),
-        ("strategies.margin", "strategies.random", "by margin"),
+        ("integers(1, 10", "integers(0, 10", "equal the true"),
+        ("integers(1, 10", "integers(1, 2", "any of the nine"),
+        ('"a"', '"c"', "reading is not"),
     ],
 }
-HARMLESS = {"8.2": ["labels - rng", "<= rate"]}
+OTHER_SOLUTIONS = {
+    "8.2": [
+        """
+def audited_campaign(campaign, ask, X, budget, audit_size, rng):
+    truth = {}
+    while len(truth) < audit_size:
+        row = rng.integers(len(X))
+        truth[row] = ask([row])[0]
+    model = campaign([row for row in range(len(X)) if row not in truth], budget - len(truth))
+    p = model(X)
+    a = sum(np.argmax(p[row]) == label for row, label in truth.items()) / len(truth)
+    return [a, 1.96 * (a * (1 - a) / len(truth)) ** 0.5]
+""",
+        """
+def audited_campaign(campaign, ask, X, budget, audit_size, rng):
+    is_audit = np.zeros(len(X), dtype=bool)
+    is_audit[rng.choice(len(X), audit_size, replace=False)] = True
+    labels = ask(np.flatnonzero(is_audit))
+    predict = campaign(np.flatnonzero(~is_audit), budget - audit_size)
+    is_right = predict(X[is_audit]).argmax(axis=1) == labels
+    return is_right.mean(), 1.96 * is_right.std() / np.sqrt(audit_size)
+""",
+    ]
+}
+HARMLESS = {"8.3": ["labels - rng", "<= rate"]}
 
 
 @pytest.fixture
 def ch(run_chapter):
     return run_chapter(8)
-
-
-def after_solution(ch, index):
-    variables = dict(vars(ch))
-    exec(tagged(ch.notebook, "exercise")[index].source, variables)
-    solution = tagged(ch.notebook, "solution")[index].source
-    exec(re.search(r"```python\n(.*?)```", solution, flags=re.S)[1], variables)
-    return variables
 
 
 def test_label_complexity(ch):
@@ -103,11 +124,18 @@ def test_the_audit_sample(ch):
 
 
 def test_wrong_labels_cost_more_than_margin_sampling_gains(ch):
-    random, margin = after_solution(ch, 1)["noisy"].values()
+    random, margin = solved("8.3", ch).noisy.values()
     assert min(random[0] - random[1], margin[0] - margin[1]) > margin[0] - random[0] > 0
 
 
 def test_what_a_successor_gains_depends_on_the_chooser(ch):
-    handed = after_solution(ch, 2)["handed"]
+    handed = ch.handed
     assert 0.005 < handed["logistic"] - handed["random"] < ch.gains["digits"].loc["margin", "mean"]
     assert handed["small tree"] - handed["random"] < 0.005
+
+
+def test_chosen_rows_look_too_hard_and_the_audits_are_unbiased():
+    (_, small, wide), (_, large, narrow), (truth, chosen) = solved("8.2").numbers
+    assert 0.86 < truth < 0.9 and 0.5 <= chosen < 0.6
+    assert [small, large] == pytest.approx([truth, truth], abs=0.011)
+    assert wide / narrow == pytest.approx(2, abs=0.3)

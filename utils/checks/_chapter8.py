@@ -1,11 +1,20 @@
 from typing import Any
 
 import numpy as np
-from sklearn.naive_bayes import GaussianNB
-from sklearn.tree import DecisionTreeClassifier
 
-from utils import Method, strategies
-from utils.checks._judging import NotTried, Wrong, expect_reading, same, tried
+from utils.checks._judging import (
+    NotTried,
+    WatchedPool,
+    Wrong,
+    attempt,
+    expect,
+    expect_reading,
+    positions,
+    rows_of,
+    same,
+    tried,
+    unpack,
+)
 
 
 def _set_aside(answer: Any) -> None:
@@ -22,6 +31,53 @@ def _set_aside(answer: Any) -> None:
         again, _ = answer(n_rows, size, np.random.default_rng(seed + 10))
         if set(again) == set(audit) or abs(np.mean(audit) / n_rows - 0.5) > 0.12:
             raise Wrong("That is not a random sample of the whole file. Use `rng`.")
+
+
+def _audit(answer: Any, n_classes: int, budget: int, size: int, seed: int) -> set[int]:
+    """Judge one audited campaign, and return the rows of its audit."""
+    pool = WatchedPool(n_classes, budget=40)  # the judge itself looks at the budget
+    p, offers = pool.probabilities([seed]), []
+
+    def campaign(rows: Any, money: int) -> Any:
+        offers.append((set(positions(rows, len(pool.X))), money))
+        if len(offers) > 1:
+            raise Wrong("Run the campaign only once.")
+        return lambda X: p[rows_of(X, pool.X)]
+
+    plan = {"budget": budget, "audit_size": size, "rng": np.random.default_rng(seed)}
+    result = attempt(answer, campaign=campaign, ask=pool.ask, X=pool.X, **plan)
+    if not offers:
+        raise Wrong("Run the campaign to get a model.")
+    (for_sale, money), audit = offers[0], sorted(pool.paid)
+    if len(audit) != size:
+        raise Wrong(f"You asked about {len(audit)} different rows for an audit of {size}.")
+    if for_sale & pool.paid:
+        raise Wrong("The campaign could buy audit rows, and train on them. Set them aside first.")
+    if len(for_sale) + size < len(pool.X):
+        raise Wrong("Offer the campaign every row that is not in the audit.")
+    if money != budget - size:
+        raise Wrong(f"The audit costs {size} of the {budget}, but you gave the campaign {money}.")
+
+    accuracy, margin = unpack(result, "the accuracy", "its margin of error")
+    right = np.mean(p[audit].argmax(axis=1) == pool.labels[audit])
+    mistakes = [(1 - right, "That is the share of errors."), (right * size, "Return a share.")]
+    otherwise = "Compare each audit row's most probable class with that same row's label."
+    expect(accuracy, right, mistakes, otherwise)
+    spread = np.sqrt(right * (1 - right))
+    mistakes = [
+        (spread / size**0.5, "That is the standard error. The margin is 1.96 times as large."),
+        (1.96 * spread / budget**0.5, "Only the audit's rows count as n, not the whole budget."),
+    ]
+    otherwise = "Compare your margin of error with the formula."
+    expect(margin, 1.96 * spread / size**0.5, mistakes, otherwise, tolerance=1e-4)
+    return pool.paid
+
+
+def _audited_campaign(answer: Any) -> None:
+    _audit(answer, n_classes=2, budget=25, size=13, seed=0)
+    audits = [_audit(answer, n_classes=3, budget=30, size=20, seed=seed) for seed in range(25)]
+    if len(set().union(*audits)) < 40:
+        raise Wrong("Some rows are never audited. Draw from the whole pool at random, with `rng`.")
 
 
 def _mislabel(answer: Any) -> None:
@@ -41,38 +97,13 @@ def _mislabel(answer: Any) -> None:
         if len(np.unique(got[truth == 0])) < 10:
             raise Wrong("A digit must be able to turn into any of the nine others.")
     readings = {
-        "a": "Compare margin sampling's accuracy at the two rates.",
+        "b": "Compare margin sampling's accuracy at the two rates.",
         "c": "Run both rates. With only about ten labels per digit, can errors cancel out?",
-    }
-    expect_reading(reading, "b", readings)
-
-
-def _hand_me_down(answer: Any) -> None:
-    function, reading = answer
-    one, other = GaussianNB(), DecisionTreeClassifier()
-    for chooser, successor in [(one, other), (other, one)]:
-        method = tried(function(chooser, successor))
-        if not isinstance(method, Method):
-            raise Wrong("Return a `Method`.")
-        if type(method.model) is not type(chooser):
-            raise Wrong("A Method's first argument is the model that picks rows. Is it `chooser`?")
-        if type(method.scored_model) is not type(successor):
-            raise Wrong("The successor is never scored. Which argument names the model to score?")
-        X = np.random.default_rng(0).normal(size=(30, 2))
-        model = GaussianNB().fit(X, np.arange(30) % 3)
-        rng, none = np.random.default_rng(0), np.array([], dtype=int)
-        state = strategies.State(rng=rng, bought=none, labels=none, batch_size=5)
-        got, right = method.strategy(model, X, state), strategies.margin(model, X, state)
-        if not same(np.argsort(got), np.argsort(right)):
-            raise Wrong("The rows should be chosen by margin.")
-    readings = {
-        "c": "Compare the accuracy that the successor gets from each of the two choosers.",
-        "b": "Compare the successor's accuracy on random rows and on the logistic regression's.",
     }
     expect_reading(reading, "a", readings)
 
 
-JUDGES = {"8.1": _set_aside, "8.2": _mislabel, "8.3": _hand_me_down}
+JUDGES = {"8.1": _set_aside, "8.2": _audited_campaign, "8.3": _mislabel}
 STARTERS = {
     "8.1": """
 def set_aside(n_rows, size, rng):

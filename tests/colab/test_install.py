@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -81,8 +82,9 @@ def test_with_no_source_it_says_how_to_get_the_wheel(tmp_path):
     assert "Download labeling_budget-*.whl" in failure.value.evalue
 
 
-def test_of_the_uploaded_wheels_it_installs_its_own_version(tmp_path):
-    shutil.copy(WHEEL, tmp_path)
+@pytest.mark.parametrize("name", ["{} (1).whl", "Copy of {}-2.whl"])
+def test_of_the_uploaded_wheels_it_installs_its_own_version_by_any_name(tmp_path, name):
+    shutil.copy(WHEEL, tmp_path / name.format(Path(WHEEL).stem))
     (tmp_path / "labeling_budget-9-py3-none-any.whl").write_text("not a wheel")
     assert_installed(run_cell(tmp_path))
 

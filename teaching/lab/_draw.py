@@ -37,7 +37,7 @@ def draw(seed: int) -> Lab:
                 checks = _fixes(design)
             else:
                 checks = _repeats(design)
-        except Warning:  # such as a first batch with only one class
+        except UserWarning:  # such as a first batch with only one class
             continue
         if checks:
             return Lab(seed, design, Gain.of(run(design.code())), checks)

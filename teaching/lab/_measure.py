@@ -26,7 +26,7 @@ class Gain(NamedTuple):
 
 
 def run(code: dict[str, str]) -> pd.Series:
-    """The gain over random sampling on each seed. A warning is raised as an error."""
+    """The gain over random sampling on each seed. A warning about a fit is an error."""
     return _run(*code.values())
 
 
@@ -34,7 +34,8 @@ def run(code: dict[str, str]) -> pd.Series:
 def _run(*cells: str) -> pd.Series:
     variables: dict[str, Any] = {"utils": utils}  # which is all that the set-up cell provides
     silent = contextlib.redirect_stdout(io.StringIO())
-    with silent, warnings.catch_warnings(action="error"), threadpool_limits(1):
+    strict = warnings.catch_warnings(action="error", category=UserWarning)
+    with silent, strict, threadpool_limits(1):
         for cell in (IMPORTS, *cells):
             exec(cell, variables)
     return variables["gains"]

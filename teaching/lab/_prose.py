@@ -14,7 +14,7 @@ and the gain with only that flaw fixed. End with the gain that you would report,
 and your verdict. If you find no flaw, show the checks that convinced you.
 
 A false accusation counts against you, and code that looks odd can be harmless, so measure before \
-you accuse.
+you accuse. A remark on poor practice is no accusation. And a smaller win may survive its flaws.
 
 **You need** chapters 1 to 8. **Time:** about 45 minutes. The cells take under a minute to run."""
 
@@ -68,7 +68,7 @@ STEPS = {
     "scoring": (
         "The score",
         "`score` gives the number that we report for one plan on one seed.",
-        "The final model gets one score. As before, `rows` are the rows that its plan bought.",
+        "The final model gets one score. `rows` are the rows that its plan bought.",
     ),
     "seeds": (
         "The repeats",

@@ -42,7 +42,7 @@ def tables_with_minutes(column):
 def test_the_minutes_of_each_plan_add_up():
     for rows in tables_with_minutes(0):
         *blocks, total = (int(row[0]) for row in rows)
-        assert sum(blocks) == total and total in (90, 180)
+        assert sum(blocks) == total and total in (60, 90, 180)
     for rows in tables_with_minutes(-1):
         for row in rows:
             *blocks, total = (int(re.search(r"\d+", cell)[0]) for cell in row[2:])

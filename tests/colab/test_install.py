@@ -121,6 +121,16 @@ def test_it_notices_a_readers_own_utils(tmp_path):
     assert "utils.py" in failure.value.evalue and "Rename it" in failure.value.evalue
 
 
+def test_the_audit_lab_runs_alone_and_claims_the_same_gain(tmp_path):
+    shutil.copy(WHEEL, tmp_path)
+    stored, fresh = (notebooks.read(notebooks.ROOT / "teaching/audit-lab.ipynb") for _ in range(2))
+    set_up = notebooks.tagged(fresh, "setup")[0]
+    set_up.source = set_up.source.replace(RECORDED, 'REPOSITORY = ""')
+    notebooks.execute(fresh, tmp_path)
+    before, now = ([c for c in nb.cells if c.cell_type == "code"][-1] for nb in (stored, fresh))
+    assert now.outputs == before.outputs != []
+
+
 @pytest.mark.parametrize(("number", "function"), [("", "strategy"), ("2", "estimate")])
 def test_an_assignments_starter_runs_alone(tmp_path, number, function):
     shutil.copy(WHEEL, tmp_path)

@@ -4,7 +4,7 @@ import re
 
 from docutils.nodes import make_id
 
-from tools.notebooks import CHAPTERS, ROOT, read
+from tools.notebooks import CHAPTERS, ROOT, exercises, read
 
 GUIDE = (ROOT / "teaching/guide.md").read_text(encoding="utf-8")
 LINK = re.compile(
@@ -47,6 +47,26 @@ def test_every_link_to_slides_has_the_right_numbers():
 def test_the_weekly_plans_teach_every_chapter_once_and_in_order():
     classes = rows_under("| Class | Chapters |")
     assert [n for row in classes for n in sorted(numbers(row[1]))] == list(NOTEBOOKS)
+
+
+def test_the_weekly_plans_link_every_slide_once():
+    classes = rows_under("| Class | Chapters |")
+    linked = [
+        (int(part), slide)
+        for row in classes
+        for part, _, first, last in LINK.findall(row[2])
+        for slide in range(int(first), int(last) + 1)
+    ]
+    assert linked == [(part, n + 1) for part in range(1, 8) for n in range(len(slides_of(part)))]
+
+
+def test_every_exercise_that_a_teacher_is_pointed_to_exists():
+    known = {exercise.name for path in CHAPTERS for exercise in exercises(read(path))}
+    pages = [*ROOT.glob("teaching/*.md"), *ROOT.glob("teaching/slides/*.md")]
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    phrases = re.findall(r"(?:[Ee]xercises?|\d, for) ((?:\d+\.\d(?:, | and )?)+)", text)
+    named = set(re.findall(r"\d+\.\d", " ".join(phrases)))
+    assert named and named <= known
 
 
 def test_the_map_agrees_with_each_chapters_opening():

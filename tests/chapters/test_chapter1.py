@@ -5,6 +5,11 @@ from tests.chapters.test_exercises import solved
 
 MISTAKES = {
     "1.1": [
+        (
+            "pool_values.std(axis=0)",
+            "np.vstack([pool_values, test_values]).std(axis=0)",
+            "spread still leaks",
+        ),
         ("pool_values.", "test_values.", "from the test set"),
         (
             "(test_values - mean) / spread",
@@ -13,6 +18,7 @@ MISTAKES = {
         ),
     ],
     "1.2": [
+        ("new = set(rows) - paid", "new = [row for row in rows if row not in paid]", "only once"),
         ("        paid.update(new)\n", "", "money that is left"),
         ("paid.update(new)", "paid.clear(); paid.update(rows)", "must remember"),
         ("+ len(new) >", "+ len(rows) + 1 >", "appears twice"),

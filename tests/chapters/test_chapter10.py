@@ -27,6 +27,7 @@ MISTAKES = {
         ("range(n)", "range(n - 1)", "one row for each cluster"),
     ],
     "10.3": [
+        ("return threshold", "return threshold - 0.001", "all its digits"),
         (">= promise", "> promise", "equals the promise"),
         ("np.unique(confidence):", "np.unique(confidence)[::-1]:", "as many rows"),
         ("return np.inf", "return 0.0", "return `np.inf`"),

@@ -16,6 +16,11 @@ MISTAKES = {
         ("(1 - hit) / (1 - alarm)", "round((1 - hit) / (1 - alarm), 2)", "but rounded"),
     ],
     "14.2": [
+        (
+            "return hits, alarms, negative / (negative + harmless)",
+            "return negative / (negative + harmless), hits, alarms",
+            "new `p` last",
+        ),
         ("(p @ answered)", "p.sum()", "that a labeler answered"),
         ("(p @ said_negative)", "(p @ grid)", "number -1"),
         (

@@ -11,6 +11,7 @@ MISTAKES = {
         ("sample.mean()", "sample.sum()", "not its count"),
     ],
     "15.2": [
+        ("    errors = y", "    w = max(w, 0)\n    errors = y", "be negative"),
         ("w * guesses.mean()", "w * g.mean()", "sample alone"),
         ("np.cov(g, y)[0, 1] / g.var(ddof=1)", "1", "weight of 1"),
         ("g.var(ddof=1)", "g.var()", "same `ddof`"),
@@ -22,8 +23,9 @@ MISTAKES = {
         ("np.sqrt(variance)", "variance", "square root"),
     ],
     "15.3": [
+        ("> allowed", ">= allowed", "at most those allowed"),
+        ("confidence[tested].min()", "confidence[tested].min().round(2)", "last proved row"),
         ("break", "continue", "Stop at the first failure"),
-        ("> allowed", ">= allowed", "last row that is proved"),
         ("np.argsort(-confidence)", "np.arange(len(right))", "Try the confidences"),
         ("confidence[tested].min()", "confidence[n_rows - 1]", "not sorted"),
         ("confidence[tested].min()", "n_rows", "number of rows"),

@@ -21,6 +21,7 @@ MISTAKES = {
         ("precisions = []", "precisions = []; scores.sort()", "changed the caller's `scores`"),
     ],
     "2.3": [
+        ("rng.choice(n_pool,", "rng.choice(budget,", "first `budget` rows only"),
         (", replace=False", "", "without replacement"),
         ("rng.choice", "np.random.default_rng(0).choice", "same customers"),
         ("choice(n_pool,", "choice(n_pool - 1,", "whole pool"),

@@ -40,6 +40,18 @@ OTHER_SOLUTIONS = {
     "4.2": [
         """
 def spend_budget(fit, ask, X, first_rows, budget, batch_size):
+    bought = list(first_rows)
+    while True:
+        predict = fit([X[row] for row in bought], list(ask(bought)))
+        left = [row for row in range(len(X)) if row not in bought]
+        doubt = 1 - predict([X[row] for row in left]).max(axis=1)
+        size = min(batch_size, budget - len(bought), len(left))
+        if size == 0:
+            return bought, predict
+        bought += [left[i] for i in np.argsort(-doubt)[:size]]
+""",
+        """
+def spend_budget(fit, ask, X, first_rows, budget, batch_size):
     known = {row: ask(row) for row in first_rows}
     model = fit([X[row] for row in known], list(known.values()))
     while len(known) < min(budget, len(X)):

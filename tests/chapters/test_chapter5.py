@@ -11,6 +11,12 @@ MISTAKES = {
         ("1 - np.max(shares, axis=0)", "np.min(shares, axis=0)", "any number of classes"),
     ],
     "5.2": [
+        ("return bought", "return bought, None", "only the bought rows"),
+        (
+            "predict(X[left]).argmax(axis=1)",
+            "predict(X[left])[:, 1] > 0.5",
+            "only with two classes",
+        ),
         ("rng.permutation(", "np.array(", "Break ties at random"),
         ("rng.permutation(", "np.random.default_rng().permutation(", "from `rng`"),
         ("np.setdiff1d(np.arange(len(X)), bought)", "len(X)", "a row twice"),

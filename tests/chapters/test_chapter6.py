@@ -23,6 +23,11 @@ MISTAKES = {
         ("t * np.std", "np.std", "by `t`"),
     ],
     "6.3": [
+        (
+            "    i = reached[0]\n",
+            "    return spent[-1] - np.interp(goal, curve, spent)\n",
+            "only rises",
+        ),
         ("spent[-1] - crossing", "crossing", "money spent"),
         ("spent[-1] - ", "500 - ", "not always 500"),
         ("- crossing", "- spent[i]", "Interpolate"),

@@ -12,6 +12,7 @@ MISTAKES = {
         ("weights.copy()", "np.ones(len(weights))", "in proportion"),
     ],
     "7.2": [
+        ("repaired[later_bins == k]", "repaired[bin_of(repaired) == k]", "not from a repaired one"),
         ("p_later.copy()", "p_later", "changed the caller's `p_later`"),
         ("= y_sample[", "= p_sample[", "Average the answers"),
         ("repaired * value", "p_later * value", "Decide by the repaired"),

@@ -10,10 +10,12 @@ from tests.chapters.test_exercises import solved
 # For each exercise: a piece of the solution, what a student may write instead, and the advice due.
 MISTAKES = {
     "9.1": [
+        ("cost * positives / share", "round(cost * positives / share)", "rounded"),
         ("cost * positives", "positives", "number of rows"),
         ("/ share", "* share", "rarer class"),
     ],
     "9.2": [
+        ("return dict(labels), faulty", "return merged, faulty", "merge nothing"),
         ("dict(labels), set()", "labels, set()", "Work on a copy"),
         (".strip().lower()", ".lower()", "outer spaces"),
         ('answer == ""', 'typed == ""', "empty answer is no fault"),
@@ -22,7 +24,6 @@ MISTAKES = {
         ("in (None, answer)", "is None", "repeats a row's label"),
         (" and merged[row_id] in (None, answer)", "", "differs from an earlier"),
         ("merged[row_id] in", "labels[row_id] in", "in the same batch"),
-        ("return dict(labels), faulty", "return merged, faulty", "in the same batch"),
         ("faulty.add(row_id)", "return dict(labels), [row_id]", "every faulty id"),
         ("return merged, faulty", "return merged", "Return 2 things"),
     ],

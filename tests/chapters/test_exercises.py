@@ -98,6 +98,9 @@ def assert_judged_well(number, exercise, variables, capsys):
     other_solutions = claims.get("OTHER_SOLUTIONS", {}).get(exercise.name, [])
     assert other_solutions or not is_a_task(exercise)
     for solution in other_solutions:
+        # A right answer must also get through the experiment that the starter offers.
+        try_outs = re.findall(r"^def (try_\w+\(\))", exercise.starter, flags=re.M)
+        exec("\n".join([exercise.starter, solution, *try_outs]), dict(variables))
         assert verdict(solution) == "correct."
 
 

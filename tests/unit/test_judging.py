@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from utils.checks import check
 from utils.checks._judging import Wrong, expect
 
 
@@ -27,3 +28,13 @@ def test_a_wrong_answer_is_not_taken_for_a_rounded_one(got, right):
 
 def test_a_known_mistake_keeps_its_advice():
     assert advice(0.2, 2 / 9, [(0.2, "That is the other rate.")]) == "That is the other rate."
+
+
+@pytest.mark.parametrize("exercise", ["2.1", "13.2"])
+def test_an_endless_loop_is_stopped_in_a_short_exercise_too(capsys, exercise):
+    def endless(*arguments):
+        while True:
+            arguments = arguments[::-1]
+
+    check(exercise, (endless, "c") if exercise == "13.2" else endless)
+    assert "does not seem to end" in capsys.readouterr().out

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from utils.checks._judging import NotTried, Wrong, is_edited
+from utils.checks._judging import NotTried, Wrong, is_edited, line_limit
 
 __all__ = ["check"]
 
@@ -32,7 +32,8 @@ def check(exercise: str, answer: Any) -> None:
     except (ModuleNotFoundError, KeyError):
         raise ValueError(f"There is no exercise {exercise!r}.") from None
     try:
-        judge(answer)
+        with line_limit(answer, 3_000_000):  # enough for a plain loop over a whole dataset
+            judge(answer)
         verdict = "correct."
     except NotTried:
         verdict = "not tried yet."

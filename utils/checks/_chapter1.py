@@ -14,7 +14,7 @@ REQUESTS = [
     ([0, 1, 2], REFUSED, "Raise a ValueError if the new rows cost more than is left."),
     ([3], 2, "A refused request must cost nothing."),
     ([0], 1, "The rows of a refused request do not count as bought."),
-    ([11, 7], 0, "A request may use up the budget exactly, and only its new rows count."),
+    ([11, 7, 11], 0, "A request may use up the budget exactly. Count each new row only once."),
     ([11, 9, 0, 3], 0, "Bought rows stay free when the money is gone."),
     ([1], REFUSED, "When the money is gone, a new row must raise a ValueError."),
 ]
@@ -32,8 +32,12 @@ def _standardize(answer: Any) -> None:
         mistakes = [
             (separate, "The test set has its own scale, so the two sets are scaled differently."),
             (scaled(both, test), "You learn the scale from the test set, which is a leak."),
+            ((both - both.mean(axis=0)) / pool.std(axis=0), "The mean still leaks the test set."),
+            ((both - pool.mean(axis=0)) / both.std(axis=0), "The spread still leaks the test set."),
         ]
         got = np.vstack(attempt(answer, pool_values=pool, test_values=test))
+        if same(got, (both - pool.mean(axis=0)) / pool.std(axis=0, ddof=1)):
+            continue  # the other convention for a standard deviation leaks nothing either
         otherwise = "Scale each column of both arrays in the same way, and return the pool first."
         expect(got, scaled(both, pool), mistakes, otherwise, planted=scaled(both, both))
 

@@ -42,7 +42,10 @@ def _judge_batch(
     def cluster(points: Any, n_clusters: int) -> np.ndarray:
         clustered[:] = rows_of(points, X)
         if set(clustered) & set(bought):
-            raise Wrong("Leave the bought rows out before you make the shortlist.")
+            raise Wrong(
+                "Leave the bought rows out before you make the shortlist, and turn places in "
+                "that shorter array back into positions in `X`."
+            )
         if set(clustered) == set(by_margin[-10 * n :]) != set(shortlist):
             raise Wrong("You shortlisted the surest rows. A small margin means doubt.")
         if sorted(clustered) != sorted(shortlist) or n_clusters != n:
@@ -72,7 +75,13 @@ def _judge_batch(
 def _lowest_threshold(answer: Any) -> None:
     # An audit from its most confident row down, a promise, the rows to route, and the rule tried.
     audits = [
-        ([9, 8, 7, 6, 5, 4], "++++--", 0.7, 5, "Route as many rows as the promise allows."),
+        (
+            [9, 8, 7, 6, 5, 4],
+            "++++--",
+            0.7,
+            5,
+            "Route as many rows as `promise` allows, including the row at the threshold.",
+        ),
         ([9, 8, 7, 6, 5], "+++--", 0.75, 4, "A precision that equals the promise keeps it."),
         ([9, 8, 7, 6, 5, 4], "+-+++-", 0.7, 5, "The precision can dip and recover. Look further."),
         ([9, 8, 7, 7, 7, 4], "++-+--", 0.7, 2, "Rows of equal confidence are routed together."),
@@ -81,15 +90,17 @@ def _lowest_threshold(answer: Any) -> None:
         ([9, 8, 7, 6], "++-+", 0.6, 4, "If the whole audit keeps the promise, route all of it."),
         ([9, 8, 7, 6], "-+-+", 0.9, 0, "If no threshold keeps the promise, return `np.inf`."),
     ]
-    for tenths, marks, promise, n_routed, rule in audits:
+    for levels, marks, promise, n_routed, rule in audits:
         order = np.random.default_rng(0).permutation(len(marks))
-        confidence, right = np.array(tenths)[order] / 10, np.array(list(marks))[order] == "+"
+        confidence, right = np.array(levels)[order] / 9.7, np.array(list(marks))[order] == "+"
         got = attempt(answer, confidence=confidence, right=right, promise=promise)
         if np.ndim(got) != 0 or isinstance(got, int | np.integer):
             raise Wrong("Return the threshold itself, which is a confidence and not a position.")
         if np.sum(confidence >= got) != n_routed:
             audit = f"the confidences {confidence.tolist()}, `right` = {right.tolist()}"
             raise Wrong(f"{rule} Try {audit} and a promise of {promise}.")
+        if n_routed and got not in confidence:
+            raise Wrong("Return one of the values in `confidence`, with all its digits.")
 
 
 JUDGES = {"10.1": _ceiling, "10.2": _typical_doubts, "10.3": _lowest_threshold}

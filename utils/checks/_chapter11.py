@@ -41,7 +41,9 @@ def _judge_purchases(answer: Any, votes: np.ndarray, budget: int) -> None:
         if n_bought[row] > 3:
             raise Wrong("You bought a fourth vote on a row. Every call of `ask` buys a new vote.")
         if n_bought[row] > prices[row]:
-            raise Wrong("You bought a third vote although the first two agreed.")
+            raise Wrong(
+                "You bought a third vote although the first two agreed. Move on to the next row."
+            )
         if n_bought.sum() > budget:
             raise Wrong(f"You overspent a budget of {budget}. A row may cost USD 3.")
         return int(votes[row, n_bought[row] - 1])
@@ -50,7 +52,7 @@ def _judge_purchases(answer: Any, votes: np.ndarray, budget: int) -> None:
     left_before = budget - (prices.cumsum() - prices)
     n_settled = np.sum(left_before >= 3)
     if n_bought[n_settled:].any():
-        raise Wrong("Start a row only if USD 3 are left, since you cannot know what it will cost.")
+        raise Wrong("Start a row only if USD 3 are left, and count every vote that you buy.")
     if not n_bought[:n_settled].all():
         raise Wrong(f"A budget of {budget} settles more rows. Two votes that agree cost only 2.")
     if not same(n_bought[:n_settled], prices[:n_settled]):
@@ -96,7 +98,9 @@ def _alpha_with_gaps(answer: Any) -> None:
         ]
         got = attempt(answer, grid=grid)
         if np.isnan(got).any():
-            raise Wrong("The result is nan. Leave out the rows with fewer than two answers.")
+            raise Wrong(
+                "The result is nan. Drop rows with fewer than two answers. A 0 is an answer."
+            )
         otherwise = "Compare each answer with the others in its row, and then with all the others."
         expect(got, _alpha(observed, chance), mistakes, otherwise)
 

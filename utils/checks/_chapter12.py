@@ -48,7 +48,9 @@ def _judge_plan(answer: Any, p: np.ndarray, votes: np.ndarray, n_first: int, bud
     if not any(same(threshold, best) for best in thresholds[errors == errors.min()]):
         raise Wrong("Return the one of `thresholds` that disagrees with the fewest first votes.")
     if paid.sum() < min(budget, len(p)):
-        raise Wrong("Money is left over. Spend it on rows that have no vote yet.")
+        raise Wrong(
+            "Money is left over. Spend it on rows that have no vote yet, by their positions in `p`."
+        )
 
     def are_nearest(center: float) -> bool:
         distance, is_chosen = np.abs(p - center)[n_first:], paid[n_first:]

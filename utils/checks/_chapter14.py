@@ -39,6 +39,8 @@ def _one_step(answer: Any) -> None:
 def _judge_step(answer: Any, grid: np.ndarray, p: np.ndarray) -> None:
     result = attempt(answer, grid=grid, p=p)
     got_hits, got_alarms, got_p = unpack(result, "hit rates", "false alarm rates", "the new p")
+    if np.shape(got_hits) == p.shape and np.shape(got_p) == grid.shape[1:]:
+        raise Wrong("Return the hit rates, then the false alarm rates, and the new `p` last.")
     said, answered, everywhere = grid == 1, grid != -1, np.ones(grid.shape)
     for name, got, weights in [("hit", got_hits, p), ("false alarm", got_alarms, 1 - p)]:
         mistakes = [

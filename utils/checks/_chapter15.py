@@ -28,6 +28,8 @@ def _ppi(answer: Any) -> None:
         rows = rng.choice(n_rows, n_votes, replace=False)
         y = (rng.random(n_votes) < guesses[rows] ** 2).astype(int)
         _judge_estimate(answer, guesses, rows, y, np.polyfit(guesses[rows], y, 1)[0])
+    slope = np.polyfit(1 - guesses[rows], y, 1)[0]
+    _judge_estimate(answer, 1 - guesses, rows, y, slope)
     guesses[rows] = 0.5  # this leaves the slope undefined
     _judge_estimate(answer, guesses, rows, y, 0)
 
@@ -44,6 +46,8 @@ def _judge_estimate(
     def with_weight(weight: float) -> float:
         return weight * guesses.mean() + np.mean(y - weight * g)
 
+    if w < 0 and any(same(estimate, with_weight(weight)) for weight in (0, -w)):
+        raise Wrong("Let the weight be negative. Guesses that point the wrong way help too.")
     mistakes = [
         (y.mean(), "That is the sample alone. Average the guesses over all rows, not the sample."),
         (with_weight(1), "That uses a weight of 1. Fit the weight to the sample."),
@@ -77,8 +81,15 @@ def _judge_estimate(
 def _proved_threshold(answer: Any) -> None:
     # An audit from its most confident row down, its plan, the rows proved, and the rule tried.
     short, longer = {3: 0, 6: 1, 9: 2}, {4: 1, 6: 1, 8: 2, 10: 3}
+    lenient = {3: 1, 6: 1, 9: 2}
     audits = [
-        ("++++++---", short, 6, "The threshold is the confidence of the last row that is proved."),
+        ("++++++++++", longer, 10, "The threshold is the confidence of the last proved row."),
+        (
+            "++++++---",
+            lenient,
+            6,
+            "Sort `right` by confidence too, and keep the last test that passed.",
+        ),
         ("+++-+++--", short, 6, "A test passes if the errors are at most those allowed."),
         ("+++++-+-+", short, 9, "If every test passes, the last one gives the threshold."),
         ("+++--++++", short, 3, "Stop at the first failure, even if a later test would pass."),
@@ -87,7 +98,7 @@ def _proved_threshold(answer: Any) -> None:
         ("+-++++-+--", longer, 8, "Use the counts in `plan`, whatever they are."),
     ]
     for marks, plan, n_proved, rule in audits:
-        falling = np.linspace(0.97, 0.31, len(marks)).round(2)
+        falling = np.linspace(0.9731, 0.3127, len(marks)).round(4)
         order = np.random.default_rng(0).permutation(len(marks))
         confidence, right = falling[order], np.array(list(marks))[order] == "+"
         got = attempt(answer, confidence=confidence, right=right, plan=dict(plan))
@@ -95,6 +106,10 @@ def _proved_threshold(answer: Any) -> None:
             continue
         if n_proved and same(got, n_proved):
             raise Wrong("That is the number of rows proved. Return the last one's confidence.")
+        if n_proved == len(marks) and same(got, falling[0]):
+            raise Wrong(
+                "That is the highest confidence. Start from the most confident row, and go down."
+            )
         if n_proved and same(got, confidence[n_proved - 1]):
             raise Wrong("The audit is not sorted. Sort both arrays, most confident row first.")
         audit = f"the confidences {confidence.tolist()}, `right` = {right.tolist()}"

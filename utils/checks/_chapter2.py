@@ -80,6 +80,8 @@ def _false_wins(answer: Any) -> None:
     for seed, factor in enumerate((1.5, 2, 1.2)):
         values = np.random.default_rng(seed).uniform(0.02, 0.2, 12)
         share, draws = _experiment(answer, values.tolist(), factor)
+        if max(map(max, draws)) < 15:
+            raise Wrong("You draw among the first `budget` rows only. Draw among all `n_pool`.")
         if any(one == other for one, other in combinations(draws, 2)):
             raise Wrong("Two draws had the same customers. Draw again from `rng` each time.")
         if len(set().union(*draws)) < 25:

@@ -90,7 +90,7 @@ def _judge_self_training(answer: Any, n_classes: int, confidence: float, rounds:
             raise Wrong("You trained on unlabeled rows, so the model takes -1 for a class.")
         trained.append((rows, np.array(labels)))
         p = _guesses(len(rows), n_classes)
-        return lambda part: p[rows_of(part, X)] if len(part) else p[:0]
+        return lambda part: p[rows_of(part, X)]
 
     got = attempt(answer, fit=fit, X=X, y=y, confidence=confidence, rounds=rounds)
     if not isinstance(got, list | np.ndarray) or len(got) != len(y):

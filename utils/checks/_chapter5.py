@@ -29,6 +29,10 @@ OTHER_SCORES: list[tuple[Scoring, str]] = [
         lambda p: np.where(_shares(p).all(axis=1), _bits(_shares(p)), -1),
         "You passed over rows with a higher vote entropy. Does a class with no votes give NaN?",
     ),
+    (
+        lambda p: _bits(np.eye(2)[(p[:, :, 1] > 0.5).astype(int)].mean(axis=0)),
+        "A threshold of 0.5 gives a vote only with two classes. Take the most probable class.",
+    ),
 ]
 
 
@@ -51,7 +55,7 @@ def _run_committee(answer: Any, pool: WatchedPool, batch_size: int, seed: int) -
     plan = {"first_rows": first_rows, "budget": pool.budget, "batch_size": batch_size}
     rng = np.random.default_rng(seed)
     bought = attempt(answer, fits=fits, ask=pool.ask, X=pool.X, **plan, rng=rng)
-    if isinstance(bought, tuple) and any(callable(part) for part in bought):
+    if isinstance(bought, tuple) and len(bought) == 2:
         raise Wrong("This time, return only the bought rows.")
     pool.judge_rounds(bought, first_rows, batch_size, lambda p: _bits(_shares(p)), OTHER_SCORES)
     return pool.paid

@@ -98,7 +98,10 @@ def _money_saved(answer: Any) -> None:
         otherwise = "Find where the mean curve first reaches the baseline's last mean score."
         expect(saved(goal), 400 - crossing, mistakes, otherwise)
     if not (same(saved(24), 300) and same(saved(40), 0)):
-        raise Wrong("A score that equals the goal has reached it.")
+        raise Wrong(
+            "A score that equals the goal has reached it, even if the curve then falls. "
+            "Do not give `np.interp` the whole curve, since it needs one that only rises."
+        )
     if not (same(saved(4), 360) and same(saved(8), 360)):
         raise Wrong("A curve that starts at or above the goal reaches it in the first round.")
     if not np.isnan(saved(50)):

@@ -74,6 +74,10 @@ def _repair_and_call(answer: Any) -> None:
         raise Wrong("A call whose expected profit is exactly zero is not made.")
     if not same(run(p[-2:], y[1:3], np.array([0.75, 1]), 4, 4, 2)[0], [0.5, 0.5]):
         raise Wrong("A probability of 1 belongs to the last bin.")
+    for answers in ([1, 0], [0, 1]):  # the first moves each value into the other bin
+        repaired, _ = run(np.array([0.1, 0.9]), np.array(answers), np.array([0.2, 0.8]), 2, 4, 2)
+        if not same(repaired, answers):
+            raise Wrong("Find each bin from the model's probability, not from a repaired one.")
 
 
 def _campaign(answer: Any, changes: list[int], overlap: float, patience: int) -> int:

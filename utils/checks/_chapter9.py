@@ -6,7 +6,7 @@ from utils.checks._judging import Wrong, attempt, expect, positions, unpack
 
 
 def _audit_cost(answer: Any) -> None:
-    for positives, share, cost in [(50, 0.1, 2), (30, 0.02, 5), (20, 0.25, 0.5)]:
+    for positives, share, cost in [(50, 0.12, 2), (30, 0.02, 5), (20, 0.25, 0.5)]:
         mistakes = [
             (positives / share, "That is the number of rows. Multiply by the cost per label."),
             (positives * share * cost, "A rarer class needs more rows, not fewer."),
@@ -79,6 +79,8 @@ def _merge_batch(answer: Any) -> None:
             raise Wrong("Your function changed the caller's `labels`. Work on a copy.")
         if not isinstance(merged, dict) or not np.iterable(faulty):
             raise Wrong("Return a dictionary of labels, and then a list or set of faulty ids.")
+        if faults and set(faulty) == faults and merged != _TABLE:
+            raise Wrong("If one line is faulty, merge nothing, not even the good lines.")
         if merged != _TABLE | added or set(faulty) != faults:
             raise Wrong(f"{rule} With the labels {_TABLE}, try the batch {batch}.")
 
@@ -103,7 +105,10 @@ def _call_list(answer: Any) -> None:
                 "against the cost, and leave money unspent if you have to."
             )
         if len(called) < len(best):
-            raise Wrong("The budget pays for another call that is expected to make a profit.")
+            raise Wrong(
+                "The budget pays for another call that is expected to make a profit. "
+                "Rank the customers by that profit, and not by their probability."
+            )
         if p[called].min() >= np.delete(np.where(profit > 0, p, 0), called).max():
             raise Wrong("Those are the likeliest customers. What is each of them worth?")
         raise Wrong("Another list earns more. When money is short, take the best calls first.")

@@ -1,7 +1,8 @@
 """Helpers for every chapter's judges. A judge raises an exception unless the answer is right."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from types import CodeType, FrameType
 from typing import Any
@@ -40,7 +41,7 @@ def tried(value: Any) -> Any:
     if value is ...:
         raise NotTried
     if value is None:
-        raise Wrong("The answer is None. Is a `return` missing?")
+        raise Wrong("The answer is None. Is a `return` missing, or does one of them give None?")
     return value
 
 
@@ -98,6 +99,28 @@ def expect_reading(choice: Any, right: str, wrong: dict[str, str]) -> None:
         raise Wrong(f"Your code is right, but your reading is not. {advice}")
 
 
+@contextmanager
+def line_limit(answer: Any, most_lines: int) -> Iterator[None]:
+    """Stop a student's code once it has run so many lines, which must be an endless loop."""
+    function = answer[0] if isinstance(answer, tuple) and answer else answer
+    students_file = getattr(getattr(function, "__code__", None), "co_filename", None)
+    lines = count()
+
+    def count_line(frame: FrameType, event: str, argument: Any) -> Any:
+        if frame.f_code.co_filename != students_file:
+            return None
+        if next(lines) > most_lines:
+            raise Wrong(ENDLESS)
+        return count_line
+
+    debugger = sys.gettrace()
+    sys.settrace(count_line)
+    try:
+        yield
+    finally:
+        sys.settrace(debugger)
+
+
 def attempt(function: Any, **arguments: Any) -> Any:
     """Call a student's function, which must come to an end and leave its arguments as they were.
 
@@ -107,23 +130,8 @@ def attempt(function: Any, **arguments: Any) -> Any:
         name: value.copy() if isinstance(value, list | np.ndarray) else value
         for name, value in arguments.items()
     }
-    students_file = getattr(getattr(function, "__code__", None), "co_filename", None)
-    lines = count()
-
-    def count_line(frame: FrameType, event: str, argument: Any) -> Any:
-        if frame.f_code.co_filename != students_file:
-            return None
-        if next(lines) > MAX_LINES:
-            raise Wrong(ENDLESS)
-        return count_line
-
-    debugger = sys.gettrace()
-    sys.settrace(count_line)
-    try:
-        with np.errstate(all="ignore"):
-            result = tried(function(*given.values()))
-    finally:
-        sys.settrace(debugger)
+    with line_limit(function, MAX_LINES), np.errstate(all="ignore"):
+        result = tried(function(*given.values()))
     for name, value in arguments.items():
         if given[name] is not value and not np.array_equal(given[name], value):
             raise Wrong(f"Your function changed the caller's `{name}`. Work on a copy.")
@@ -140,12 +148,12 @@ def unpack(result: Any, *names: str) -> Any:
 
 def positions(rows: Any, n_rows: int) -> list[int]:
     """Turn any collection of row positions into a list, or say why it is none."""
-    rows = np.array(list(rows) if np.iterable(rows) else [rows])
-    if rows.size and (rows.ndim != 1 or rows.dtype.kind not in "iu"):
+    rows = list(rows) if np.iterable(rows) else [rows]
+    if not all(isinstance(row, int | np.integer) and not isinstance(row, bool) for row in rows):
         raise Wrong("Give rows by their positions, as one flat list or array of integers.")
     if not all(0 <= row < n_rows for row in rows):
         raise Wrong(f"With {n_rows} rows, positions run from 0 to {n_rows - 1}.")
-    return rows.tolist()
+    return [int(row) for row in rows]
 
 
 Scoring = Callable[[np.ndarray], np.ndarray]
@@ -198,7 +206,10 @@ class WatchedPool:
 
     def _count_call(self) -> None:
         if next(self.calls) > MAX_CALLS:
-            raise Wrong(f"{ENDLESS} The pool can run out before the money does.")
+            raise Wrong(
+                f"{ENDLESS} Check that the bought rows grow in every round (`np.append` returns a "
+                "new array), and remember that the pool can run out before the money does."
+            )
 
     def judge_rounds(
         self,
@@ -229,7 +240,8 @@ class WatchedPool:
             else:
                 raise Wrong(
                     f"After {len(before)} labels, your batch was not the highest-scoring rows. "
-                    "Do you score with the newest model, and buy by positions in the whole pool?"
+                    "Check your score, that it comes from the newest model, and that you buy by "
+                    "positions in the whole pool."
                 )
 
     def _rounds(self, bought: Any, first_rows: Any, batch_size: int) -> list[tuple[Any, Any]]:
@@ -261,8 +273,10 @@ class WatchedPool:
 def rows_of(part: Any, X: np.ndarray) -> list[int]:
     """Find the positions in ``X`` of the rows that a student passed to a model."""
     part = np.asarray(part)
-    if part.ndim != 2 or part.shape[1] != X.shape[1] or len(part) == 0:
-        raise Wrong("A model takes a table with one or more rows of `X`, such as `X[rows]`.")
+    if part.shape[:1] == (0,):
+        return []
+    if part.ndim != 2 or part.shape[1] != X.shape[1]:
+        raise Wrong("A model takes a table with rows of `X`, such as `X[rows]`.")
     matches = (part[:, None] == X).all(axis=2)
     if not matches.any(axis=1).all():
         raise Wrong("Pass the rows of `X` to the model unchanged.")

@@ -3,8 +3,6 @@ from typing import Any
 import numpy as np
 
 from utils.checks._judging import (
-    Scoring,
-    WatchedPool,
     Wrong,
     attempt,
     expect,
@@ -13,6 +11,7 @@ from utils.checks._judging import (
     tried,
     unpack,
 )
+from utils.checks._watching import Scoring, WatchedPool
 
 LOWEST_FIRST = "You picked the rows with the lowest scores, so your sort runs the wrong way."
 OTHER_SCORES: list[tuple[Scoring, str]] = [

@@ -3,7 +3,8 @@ from typing import Any
 
 import numpy as np
 
-from utils.checks._judging import Scoring, WatchedPool, Wrong, attempt, expect
+from utils.checks._judging import Wrong, attempt, expect
+from utils.checks._watching import Scoring, WatchedPool
 
 
 def _bits(p: np.ndarray) -> np.ndarray:

@@ -64,7 +64,8 @@ def test_no_link_depends_on_the_checkout(path):
     prose = "\n".join(c.source for c in read(path).cells if c.cell_type == "markdown")
     prose = re.sub(r"```.*?```|`.*?`", "", prose, flags=re.S)
     links = re.findall(r'(?:\]\(|href="|src=")([^)"]+)', prose)
-    assert [link for link in links if not link.startswith(("#term-", "https://"))] == []
+    allowed = ("#term-", "https://", "data:image/png;")
+    assert [link for link in links if not link.startswith(allowed)] == []
 
 
 @every_chapter

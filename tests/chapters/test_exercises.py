@@ -18,6 +18,9 @@ import pytest
 from tools.notebooks import CHAPTERS, ROOT, exercises, read
 from utils.checks import check
 
+# A spoiled solution may well divide by zero.
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
 ALL = [(int(path.name[:2]), exercise) for path in CHAPTERS for exercise in exercises(read(path))]
 NUMPY_ONLY = [exercise for _, exercise in ALL if "numpy-only" in exercise.tags]
 

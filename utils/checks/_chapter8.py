@@ -4,7 +4,6 @@ import numpy as np
 
 from utils.checks._judging import (
     NotTried,
-    WatchedPool,
     Wrong,
     attempt,
     expect,
@@ -15,6 +14,7 @@ from utils.checks._judging import (
     tried,
     unpack,
 )
+from utils.checks._watching import WatchedPool
 
 
 def _set_aside(answer: Any) -> None:

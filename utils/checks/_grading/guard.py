@@ -36,6 +36,7 @@ if __name__ == "__main__":
     # Stop being the worker's child, since joblib kills a worker together with its children.
     if sys.platform != "win32" and os.fork():
         sys.exit()
-    if not sys.stdin.buffer.read(1):  # a grader that has cleaned up by itself sends a byte
+    if not sys.stdin.buffer.read(1):  # a grader that has ended the processes itself sends a byte
         end(int(sys.argv[1]))
-        shutil.rmtree(sys.argv[2], ignore_errors=True)
+    # In either case, since the grader can still be killed after it has sent that byte.
+    shutil.rmtree(sys.argv[2], ignore_errors=True)

@@ -42,9 +42,8 @@ def as_png(canvas: Canvas) -> bytes:
     return small.getvalue()
 
 
-def cell_source(name: str) -> str:
+def cell_source(name: str, drawing: Drawing) -> str:
     """The picture is inside the cell, so it needs no other file and nothing has to run."""
-    drawing = drawings()[name]
     alt, png = escape(alt_text(drawing)), b64encode(as_png(drawing())).decode()
     return (
         f'<img class="schematic" id="schematic-{name}" alt="{alt}" width="600" '

@@ -19,10 +19,11 @@ def main() -> None:
         MAP.write_bytes(as_png(known[MAP.stem]()))
     for path in CHAPTERS:
         notebook = read(path)
-        for cell in tagged(notebook, "schematic"):
-            if cell.cell_type == "markdown" and cell.metadata.figure in names:
-                cell.source = cell_source(cell.metadata.figure)
-                nbformat.write(notebook, path)
+        stills = [cell for cell in tagged(notebook, "schematic") if cell.metadata.figure in names]
+        for cell in stills:
+            cell.source = cell_source(cell.metadata.figure, known[cell.metadata.figure])
+        if stills:
+            nbformat.write(notebook, path)
 
 
 if __name__ == "__main__":

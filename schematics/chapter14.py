@@ -1,7 +1,7 @@
 import numpy as np
 
 from schematics import toys
-from schematics.canvas import CHOSEN, MODEL, PEOPLE, Canvas
+from schematics.canvas import CHOSEN, INK, MODEL, PEOPLE, Canvas
 
 
 def out_of_fold() -> Canvas:
@@ -35,11 +35,10 @@ def out_of_fold() -> Canvas:
         is_suspect = belief == beliefs.min()
         c.rows(5.3, y, label, size=13)
         c.text(7.5, y, f"{p:.1f}")
+        working = f"{belief:.1f}" if label else f"1 − {p:.1f} = {belief:.1f}"
+        c.text(8.8, y, working, "left", color=CHOSEN if is_suspect else INK, bold=is_suspect)
         if is_suspect:
             c.chosen(5.3, y, 21)
-            c.text(8.8, y, f"1 − {p:.1f} = {belief:.1f}", "left", color=CHOSEN, bold=True)
-        else:
-            c.text(8.8, y, f"{belief:.1f}" if label else f"1 − {p:.1f} = {belief:.1f}", "left")
     c.key(8.2, yes="negative", no="not negative", chosen="the suspect")
     return c
 

@@ -1,18 +1,14 @@
 """Write an exam and its key. The seed decides the questions and their numbers."""
 
 import argparse
-import os
 import re
 import secrets
 from pathlib import Path
 
+from teaching._paths import expanded
 from teaching.exam import _paper
 
 FORMATS = {".html": _paper.as_html, ".md": _paper.as_markdown}
-
-
-def _path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # make quotes the path, so no shell has expanded its ~
 
 
 def _chapters(text: str) -> range:
@@ -32,7 +28,7 @@ def _arguments(argv: list[str] | None) -> argparse.Namespace:
     option("--seed", type=int, nargs="?", help="a long number to keep secret (default: random)")
     option("--chapters", type=_chapters, nargs="+", help="such as 1-6, or 2 4 10-12 (default: all)")
     option("--questions", type=int, help="how many (default: 12, or as many as there are)")
-    option("--output", type=_path, default=Path("exam.html"), help=".html or .md (%(default)s)")
+    option("--output", type=expanded, default=Path("exam.html"), help=".html or .md (%(default)s)")
     args = parser.parse_args(argv)
     args.chapters = sorted(set().union(*args.chapters or [_paper.KINDS]))
     available = sum(len(_paper.KINDS[chapter]) for chapter in args.chapters)

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import os
 import re
 import signal
 import sys
@@ -10,13 +9,10 @@ from pathlib import Path
 
 from joblib import delayed
 
+from teaching._paths import expanded
 from teaching.grade import _scoring, _submissions, _workers
 from teaching.grade._gradebook import Gradebook
 from utils.checks._grading.progress import say, with_progress
-
-
-def _path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # make quotes the path, so no shell has expanded its ~
 
 
 def _seeds(text: str) -> range:
@@ -32,7 +28,7 @@ def _seeds(text: str) -> range:
 def _arguments(argv: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m teaching.grade", description=__doc__)
     option = parser.add_argument
-    option("folder", type=_path, help="holds one .py file, .ipynb file or subfolder per student")
+    option("folder", type=expanded, help="holds one .py file, .ipynb file or subfolder per student")
     option("--seeds", type=_seeds, nargs="+", required=True, help="such as 7001-7020, or 3 14 15")
     option(
         "--assignment",
@@ -43,7 +39,7 @@ def _arguments(argv: list[str] | None) -> argparse.Namespace:
     )
     option(
         "--output",
-        type=_path,
+        type=expanded,
         default=Path("grades.csv"),
         help="the new file to write (default: %(default)s)",
     )

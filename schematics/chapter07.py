@@ -5,14 +5,14 @@ from schematics.canvas import CHOSEN, CHOSEN_WASH, GRAY, MODEL, MODEL_WASH, WRON
 
 def lottery() -> Canvas:
     """Customers lined up by their probability of yes, under bars that show their doubt. A top-k
-    batch takes the five nearest to one half, who are all alike. A stochastic batch treats the bars
+    batch takes the five nearest to one half, a narrow range. A stochastic batch treats the bars
     as lottery tickets, so its five are spread over a wider part of the line.
     """
     p = np.linspace(0.04, 0.96, 23)
     weights, x = (p * (1 - p)) ** 2, 0.2 + 11.6 * p
     batches = {
-        "Top-k: the five tallest bars, who are all alike": np.argsort(-weights)[:5],
-        "Stochastic: a lottery with the bars as tickets, for variety": np.array([5, 9, 11, 14, 17]),
+        "Top-k: the five tallest bars, from a narrow range": np.argsort(-weights)[:5],
+        "Stochastic: the bars are lottery tickets, so it is wider": np.array([5, 9, 11, 14, 17]),
     }
     c = Canvas("Two ways to pick a batch of five", 8.4)
     for y, (heading, batch) in zip((3.7, 7.1), batches.items(), strict=True):

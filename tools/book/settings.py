@@ -19,6 +19,8 @@ def configure(app: Sphinx, config: Config) -> None:
     NotebookClient.coalesce_streams = True  # type: ignore[assignment]
     # Jupyter Book puts every script in _static on every page. The games load their own.
     config.html_js_files = ["site.js"]
+    # The rules for print override those for the screen, so they come last.
+    config.html_css_files.sort(key=lambda entry: entry == "print.css")
 
 
 def every_page(app: Sphinx, env: BuildEnvironment, *changes: Any) -> set[str]:

@@ -28,6 +28,11 @@ preview: $(ENV)
 serve: preview
 	$(BIN)/python -m http.server 8000 --bind 127.0.0.1 --directory _build/html
 
+# The module as two PDFs: one for students, and one with solutions.
+.PHONY: handout
+handout: preview
+	$(BIN)/python -m tools.handout _build/html _build/handout $(if $(PAPER),--paper $(PAPER))
+
 # Two processes with one thread each: more threads, or joblib's workers, would only wait for each
 # other. `.ci/colab` runs the chapters with their workers.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 \

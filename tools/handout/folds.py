@@ -26,6 +26,8 @@ def tidy(chapters: list[Tag]) -> None:
 def open_all(chapter: Tag) -> None:
     for fold in chapter.select("details"):
         fold["open"] = ""
+    for label in chapter.select("#the-key summary"):  # "Show the key" would be a dead button
+        label["hidden"] = ""
 
 
 def remove_answers(chapter: Tag) -> None:

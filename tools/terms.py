@@ -4,6 +4,9 @@ python -m tools.terms
 
 A link shows its definition as a tooltip, and the cell tagged `glossary` lists them all. So a
 notebook on its own needs neither the site nor a viewer that jumps to anchors.
+
+One link to each term also has an id, such as `taught-pool`. It marks the sentence that teaches the
+term, which is not always the first to use it. The site's glossary and its search lead there.
 """
 
 import re
@@ -15,10 +18,16 @@ from nbformat import NotebookNode
 from tools.notebooks import CHAPTERS, ROOT, read, tagged
 
 LINK = re.compile(r'<a href="#(term-[\w-]+)"[^>]*>')
+TOOLTIP = re.compile(r' title="[^"]*"')
 
 
 def anchor(term: str) -> str:
     return "term-" + re.sub(r"\W+", "-", term.lower().replace("'", "").replace("’", ""))
+
+
+def taught_anchor(name: str) -> str:
+    """The id of the link at which the term with this anchor is taught."""
+    return name.replace("term-", "taught-", 1)
 
 
 def glossary() -> dict[str, tuple[str, str]]:
@@ -36,7 +45,8 @@ def with_definitions(notebook: NotebookNode) -> NotebookNode:
 
     def with_tooltip(link: re.Match) -> str:
         definition = escape(entries[link[1]][1], quote=False).replace('"', "&quot;")
-        return f'<a href="#{link[1]}" title="{definition}">'
+        tag = TOOLTIP.sub("", link[0]).removesuffix(">")
+        return f'{tag} title="{definition}">'
 
     for cell in prose:
         cell.source = LINK.sub(with_tooltip, cell.source)

@@ -24,6 +24,40 @@ def test_each_chapter_repeats_the_glossary_word_for_word():
         assert terms.LINK.search("".join(cell.source for cell in stored.cells))
 
 
+def prose(notebook):
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def test_each_term_is_taught_at_exactly_one_of_its_links():
+    links = [link for stored in STORED.values() for link in terms.LINK.finditer(prose(stored))]
+    marked = [(link[1], found) for link in links for found in re.findall(r' id="(.*?)"', link[0])]
+    assert sorted(marked) == sorted((name, terms.taught_anchor(name)) for name in terms.glossary())
+
+
+def test_selective_classification_has_its_own_precision_and_threshold():
+    def entries(number):
+        return set(
+            re.findall(r'<a href="(.*?)"[^>]*>(?:precision|threshold)<', prose(STORED[number]))
+        )
+
+    for number in (10, 13, 15):
+        assert len(entries(number)) == 2
+        assert entries(number).isdisjoint(entries(2))
+
+
+def test_every_reference_has_a_link():
+    rows = re.findall(r"^\| [\d, ]+ \| (.+?) \|", text("docs/references.md"), flags=re.M)
+    assert rows and [source for source in rows if "](https://" not in source] == []
+
+
+def test_no_citation_is_left_without_its_link():
+    pages = [text("datasets/README.md"), *map(prose, STORED.values())]
+    paragraphs = [part for page in pages for part in re.split(r"\n\n|\n- ", page)]
+    cites = re.compile(r"[a-zć]{2}(,| \()\s?(19[5-9]|20[0-2])\d\)")
+    assert [part for part in paragraphs if cites.search(part) and "](https://" not in part] == []
+    assert re.findall(r"(?<!\[)(?:doi|arXiv):\S+", "\n".join(pages)) == []
+
+
 def test_each_chapter_repeats_its_further_reading():
     for number, stored in STORED.items():
         assert terms.with_reading(deepcopy(stored), number) == stored, "Run python -m tools.terms"

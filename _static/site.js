@@ -64,23 +64,62 @@ function closeMenusAfterALink() {
   }
 }
 
-// Sphinx fetches each page that it finds to cut an excerpt, which a browser forbids on a disk.
-// It gets the page's text from tools/book/search.py instead.
-function supplySearchExcerpts() {
-  if (typeof SEARCH_TEXTS === "undefined") return;
-  const fetchFile = fetch;
-  window.fetch = async (url, options) => (url in SEARCH_TEXTS ? new Response(SEARCH_TEXTS[url]) : fetchFile(url, options));
-  // Sphinx looks for the stem "entropi", which is nowhere in the text.
-  const excerpt = Search.makeSearchSummary;
-  Search.makeSearchSummary = (html, stems, anchor) =>
-    excerpt(html, [...stems].map((stem) => stem.replace(/i$/, "")), anchor);
+// The text in which a search may have found something. MathJax needs its TeX in one piece.
+function textNodesOf(passage) {
+  passage.querySelectorAll("td, th").forEach((cell) => cell.append(" ")); // or their words would run together
+  const walker = document.createTreeWalker(passage, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  return nodes.filter((node) => !node.parentElement.closest(".math, details:not(.hide)"));
 }
 
-// On the document, so that it runs before Sphinx starts a search.
+// A match may run across links and code, so each text node gets a mark for its own part of it.
+function markPhrases(passage, phrases) {
+  const letter = "[\\p{L}\\p{M}\\p{N}_]";
+  const gap = "[^\\p{L}\\p{M}\\p{N}_]*";
+  const patterns = phrases.flatMap((phrase) => phrase.match(new RegExp(`${letter}+`, "gu"))?.join(gap) ?? []);
+  const anyPhrase = new RegExp(`(?<!${letter})(${patterns.join("|")})(?!${letter})`, "gu");
+  const nodes = textNodesOf(passage);
+  const matches = [...nodes.map((node) => node.data).join("").matchAll(anyPhrase)];
+  let offset = 0;
+  for (const node of nodes) {
+    const length = node.length;
+    // From the last to the first, since a mark cuts off the rest of its node.
+    for (const match of [...matches].reverse()) {
+      const start = Math.max(match.index - offset, 0);
+      const end = Math.min(match.index + match[0].length - offset, length);
+      if (start >= end) continue;
+      const range = new Range();
+      range.setStart(node, start);
+      range.setEnd(node, end);
+      range.surroundContents(document.createElement("mark"));
+    }
+    offset += length;
+  }
+}
+
+// A search result points to a passage, and names the words that matched in it.
+function showSearchMatch() {
+  const phrases = new URLSearchParams(location.search).getAll("mark");
+  const target = document.getElementById(location.hash.slice(1));
+  if (phrases.length === 0 || !target) return;
+  // Without this, a reload would jump back to the match, and each copied link would carry the words.
+  history.replaceState(null, "", location.pathname + location.hash);
+  const passage = target.matches("section") ? target.querySelector("h1, h2, h3, h4, h5, h6") : target;
+  passage.closest("details.hide")?.setAttribute("open", "");
+  markPhrases(passage, phrases);
+  // Formulas and fonts move the text as they arrive.
+  window.addEventListener("load", async () => {
+    await window.MathJax?.startup?.promise;
+    await document.fonts.ready;
+    (passage.querySelector("mark") ?? passage).scrollIntoView({ block: "center", behavior: "instant" });
+  });
+}
+
 document.addEventListener("DOMContentLoaded", () => {
   markPrintedTables();
   watchWideBoxes();
   enlargeFigures();
   closeMenusAfterALink();
-  supplySearchExcerpts();
+  showSearchMatch();
 });

@@ -63,7 +63,9 @@ def test_the_zip_works_from_the_disk(visit, unpacked):
     expect(notes.value.locator("#connection-status")).to_be_hidden(timeout=20_000)
 
 
-def test_search_shows_excerpts_from_the_disk(visit, unpacked):
+def test_search_leads_to_the_match_from_the_disk(visit, unpacked):
     page = visit(f"{unpacked.as_uri()}/search.html?q=vote+entropy", offline=True)
-    excerpt = page.locator("ul.search > li:has(a[href$='05-committee.html#vote-entropy']) .context")
-    expect(excerpt).to_contain_text("Vote entropy: ", timeout=60_000)
+    first = page.locator("ul.search > li").first
+    expect(first.locator("mark")).to_have_text("vote entropy")
+    first.get_by_role("link").click()
+    expect(page.locator("#vote-entropy mark")).to_be_in_viewport()

@@ -86,9 +86,17 @@ def test_the_dark_theme_has_enough_contrast(visit, name):
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_a_linked_api_entry_and_the_words_of_a_search_have_enough_contrast(visit, theme):
-    page = visit("docs/api.html?highlight=budget#utils.simulate", color_scheme=theme)
-    expect(page.locator("dt:target .highlighted").first).to_be_visible()
+    page = visit("docs/api.html?mark=budget#utils.simulate", color_scheme=theme)
+    expect(page.locator("dt:target mark").first).to_be_visible()
     assert serious_violations(page, "dt:target", runOnly=["color-contrast"]) == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_search_page_fits_a_phone_and_passes_axe(visit, theme):
+    page = visit("search.html?q=safe_threshold", phone=True, color_scheme=theme)
+    expect(page.locator("ul.search mark").first).to_be_visible()
+    assert page.evaluate(TOO_WIDE) == []
+    assert serious_violations(page) == []
 
 
 @pytest.mark.parametrize(("color", "expected"), [("black", set()), ("silver", {"color-contrast"})])
@@ -124,14 +132,6 @@ def test_the_root_leads_to_the_landing_page(visit):
 def test_math_renders(visit):
     page = visit("chapters/02-random-baseline.html")
     expect(page.locator("mjx-container mjx-mfrac").first).to_be_visible()
-
-
-def test_search_finds_vote_entropy(visit):
-    page = visit("chapters/index.html")
-    page.keyboard.press("Control+k")
-    page.locator("input[type=search]:visible").fill("vote entropy")
-    page.keyboard.press("Enter")
-    expect(page.locator("ul.search a[href*='05-committee']").first).to_be_visible(timeout=20_000)
 
 
 def test_the_phone_menu_opens(visit):

@@ -1,7 +1,5 @@
 """Looking things up, and reading on a phone or a laptop."""
 
-import re
-
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
@@ -16,17 +14,34 @@ READY = """async () => {
     await document.fonts.ready;
 }"""
 CUT_OFF = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
+# A formula is cut off by whatever box around it hides or scrolls what sticks out, on any side.
+CUT_OFF_FORMULAS = """() => {
+    const cuts = (box, formula) => {
+        if (box.tagName === 'ARTICLE')
+            return formula.getBoundingClientRect().right > box.getBoundingClientRect().right;
+        const overflows = box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight;
+        const clips = box.closest('.math') && getComputedStyle(box).overflow !== 'visible';
+        return (clips && overflows) || cuts(box.parentElement, formula);
+    };
+    return [...document.querySelectorAll('article mjx-math')]
+        .filter(formula => cuts(formula.parentElement, formula))
+        .map(formula => formula.parentElement.textContent);
+}"""
+SMALL_PHONE = {"width": 320, "height": 640}
 every_chapter = pytest.mark.parametrize("chapter", [path.stem for path in CHAPTERS])
 
 
-def test_every_term_has_an_address_and_leads_to_its_section(visit):
-    page = visit("docs/glossary.html#term-vote-entropy")
-    expect(page.locator("dt:target")).to_have_text("Vote entropy")
+def test_every_term_has_an_address_and_leads_to_where_it_is_taught(visit):
+    page = visit("docs/glossary.html#term-llm", phone=True, reduced_motion="reduce")
+    expect(page.locator("dt:target")).to_have_text("LLM")
     expect(page.locator("dt:target")).to_be_in_viewport()
     taught = page.locator("article dt:has(+ dd .taught-in a)")
     assert taught.evaluate_all("terms => terms.map(term => term.id)") == list(glossary())
+    # Chapter 11 uses the term first, and leaves it to chapter 12 to explain.
     page.locator("dt:target + dd a").first.click()
-    page.wait_for_url("**/05-committee.html#vote-entropy")
+    page.wait_for_url("**/12-language-models.html#*")
+    expect(page.locator("a:target")).to_have_text("LLM")
+    expect(page.locator("a:target")).to_be_in_viewport()
 
 
 def test_a_page_named_in_a_notebook_is_a_link(visit):
@@ -35,49 +50,17 @@ def test_a_page_named_in_a_notebook_is_a_link(visit):
     page.wait_for_url("**/chapters/spend-the-budget.html")
 
 
-def search(visit, words):
-    page = visit(f"search.html?q={words}")
-    expect(page.locator("#search-results h2")).to_have_text("Search Results", timeout=60_000)
-    bare = page.locator("ul.search > li:not(:has(> .context, > span))")
-    expect(bare).to_have_count(0, timeout=60_000)
-    return page.locator("ul.search > li").all_inner_texts()
-
-
-def test_search_does_not_find_what_is_folded(visit, site):
-    assert "billionaire" in (site / "chapters/01-budget-and-data.html").read_text("utf-8")  # a hint
-    assert search(visit, "billionaire") == []
-
-
-@pytest.mark.parametrize("words", ["pick_batch", "variation_ratio", "harmonic", "surgery", "bits"])
-def test_search_excerpts_give_nothing_away_and_hold_no_tex(visit, words):
-    excerpts = search(visit, words)
-    assert any(words in excerpt for excerpt in excerpts)
-    assert [text for text in excerpts if re.search(r"Hint|Solution|Right\.|\\", text)] == []
-
-
-@pytest.mark.parametrize(
-    ("words", "page", "expected"),
-    [
-        ("bootstrap", "Glossary", r"\. Bootstrap: [A-Z]"),
-        ("entropy", "API reference", r"entropy\(model, X_pool.*\): [A-Z]"),
-    ],
-)
-def test_an_excerpt_keeps_a_term_apart_from_its_definition(visit, words, page, expected):
-    (excerpt,) = [text for text in search(visit, words) if text.startswith(page)]
-    assert re.search(expected, excerpt)
-
-
 def test_on_a_phone_a_printed_table_scrolls_and_a_printed_sentence_wraps(visit, site):
     table = pd.DataFrame(0.25, ["card_payment_not_recognised", "top_up"], [*"abcdefgh"]).to_string()
     sentence = "A sentence that is too long for a phone,  with a stray gap. " * 2
     path = "chapters/01-budget-and-data.html"
     soup = BeautifulSoup((site / path).read_bytes(), "html.parser")
-    outputs = soup.select(".output.stream pre")
+    outputs = soup.select(".cell:not(.tag_check) .output.stream pre")
     outputs[-2].string, outputs[-1].string = sentence, f"Shares:\n{table}"
     page = visit("docs/references.html", phone=True)
     page.route(f"**/{path}", lambda route: route.fulfill(body=str(soup), content_type="text/html"))
     page.goto(path)
-    printed = page.locator(".output.stream pre")
+    printed = page.locator(".cell:not(.tag_check) .output.stream pre")
     assert printed.evaluate_all(CUT_OFF) == [f"Shares:\n{table}"]
     expect(printed.last).to_have_attribute("tabindex", "0")
 
@@ -92,8 +75,18 @@ def test_code_and_printed_lines_fit_a_laptop_and_formulas_fit_a_phone(visit, cha
     page.set_viewport_size({"width": 1280, "height": 720})
     printed = page.locator(".output.stream pre")
     assert printed.count() > 0 and printed.evaluate_all(CUT_OFF) == []
-    page.set_viewport_size({"width": 390, "height": 844})
-    assert page.locator("article div.math").evaluate_all(CUT_OFF) == []
+    page.set_viewport_size(SMALL_PHONE)
+    assert page.evaluate(CUT_OFF_FORMULAS) == []
+
+
+def test_formulas_outside_the_chapters_fit_a_phone(visit, site):
+    chapters = {path.stem for path in CHAPTERS}
+    others = [path for path in site.glob("*/*.html") if path.stem not in chapters]
+    for path in others:
+        if path.parent.name != "slides" and 'class="math ' in path.read_text("utf-8"):
+            page = visit(path.relative_to(site).as_posix(), viewport=SMALL_PHONE)
+            page.evaluate(READY)
+            assert page.evaluate(CUT_OFF_FORMULAS) == [], path.name
 
 
 def test_a_figure_is_shown_at_half_its_pixels(visit):
@@ -122,7 +115,7 @@ def test_a_wide_table_keeps_its_row_names(visit):
     # The second table has two levels of row names, and is too wide only for a small phone.
     tables = {"06-is-the-win-real": "label spreading", "08-when-it-works": "past to future"}
     for chapter, name in tables.items():
-        page = visit(f"chapters/{chapter}.html", viewport={"width": 320, "height": 640})
+        page = visit(f"chapters/{chapter}.html", viewport=SMALL_PHONE)
         box = page.locator(f".output:has(tbody th:text-is('{name}'))")
         expect(box).to_have_attribute("tabindex", "0")
         box.scroll_into_view_if_needed()

@@ -28,6 +28,7 @@ sphinx:
     tools.book.links: .
     tools.book.search: .
     tools.book.play: .
+    tools.book.practice: .
     tools.book.slides: .
     tools.book.downloads: .
   recursive_update: true

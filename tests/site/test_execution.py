@@ -16,7 +16,7 @@ def test_a_build_runs_the_notebook_and_a_preview_does_not(build_book, tmp_path, 
     monkeypatch.setenv("MPLBACKEND", "agg")  # which must not cost the pages their figures
     for name in ("tools", "_static"):
         shutil.copytree(ROOT / name, tmp_path / name)
-    slow = r" +tools.book.(play|slides|downloads).*\n|, sphinx-mathjax-offline"
+    slow = r" +tools.book.(play|practice|slides|downloads).*\n|, sphinx-mathjax-offline"
     (tmp_path / "_config.yml").write_text(re.sub(slow, "", (ROOT / "_config.yml").read_text()))
     (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: chapters/only")
     (tmp_path / "chapters").mkdir()

@@ -1,0 +1,144 @@
+// Turns each exercise into an editor with a Check button, or says why it cannot run here.
+(() => {
+  const NEEDS_THE_NOTEBOOK = "This exercise needs the notebook, because it uses the chapter's data and more than NumPy.";
+  const ON_A_DISK = `To solve this exercise on the page, open the site with <code>make serve</code>, or run
+    <code>python -m http.server</code> in its folder. A browser does not run Python for a page that is opened from a disk.`;
+  const NOT_BUILT = "This copy of the site was built without Python, so solve this exercise in the notebook.";
+  const CONTROLS = `
+    <div class="actions">
+      <button type="button" data-part="check">Check</button>
+      <button type="button" data-part="stop" hidden>Stop</button>
+      <button type="button" data-part="outdent" aria-label="Indent less">⇤</button>
+      <button type="button" data-part="indent" aria-label="Indent more">⇥</button>
+      <button type="button" data-part="reset">Reset</button>
+      <button type="button" data-part="download">Download my notebook</button>
+    </div>
+    <progress data-part="progress" aria-label="Loading Python" hidden></progress>
+    <p class="feedback" data-part="verdict" role="status"></p>
+    <p class="feedback" data-part="unsaved" role="alert" hidden>This browser is not saving your code. Download your notebook to keep it.</p>
+    <div class="printed" data-part="output" role="group" aria-label="Output" tabindex="0"></div>
+    <div class="printed" data-part="traceback" role="group" aria-label="Error" tabindex="0"></div>
+    <p class="help" data-part="help"></p>`;
+  const KEYS = `<span class="keys">Shift+Enter checks too. To leave the editor, press Escape and then Tab.</span>`;
+
+  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  // The checks put names in backticks.
+  const withNames = (text) => text.split(/`(.+?)`/).map((piece, i) => (i % 2 ? element("code", { textContent: piece }) : piece));
+
+  function explain(cell, innerHTML, { links }) {
+    const note = element("div", { className: "practice-note" });
+    note.append(element("p", { innerHTML }));
+    if (links) note.append(document.querySelector("article .buttons").cloneNode(true));
+    cell.before(note);
+  }
+
+  // Returns a function that gives the student's code, or null while that is still the starter.
+  function makeSolvable(cell) {
+    const checkCell = cell.nextElementSibling;
+    const [starter, check] = [cell, checkCell].map((each) => each.querySelector("pre").textContent);
+    const [, name] = check.match(/"(.+?)"/);
+    const item = Progress.exercise(name);
+
+    const panel = element("div", { className: "practice", role: "group", ariaLabel: `Exercise ${name}`, innerHTML: CONTROLS });
+    checkCell.replaceWith(panel);
+    const part = (key) => panel.querySelector(`[data-part="${key}"]`);
+    const [, tryOut] = starter.match(/^def (try_\w+\(\))/m) ?? [];
+    const tryIt = tryOut ? `To run <code>${tryOut}</code>, add it as the last line.` : "";
+    part("help").id = `help-${name}`;
+    part("help").innerHTML = `Edit the code above. Check runs it, with NumPy as <code>np</code>, and shows what it prints. ${tryIt} ${KEYS}`;
+
+    let running = null;
+    let beforeReset = null;
+    const box = CodeBox(cell.querySelector("pre"), {
+      attributes: { "aria-label": `Your code for exercise ${name}`, "aria-describedby": part("help").id },
+      onEdit: () => keep({ code: ownCode() }),
+    });
+    const ownCode = () => (box.code === starter ? null : box.code);
+
+    function keep(changes) {
+      part("unsaved").hidden = Progress.save(item, changes);
+      offerUndo(null);
+    }
+
+    function offerUndo(work) {
+      beforeReset = work;
+      part("reset").textContent = work ? "Undo the reset" : "Reset";
+    }
+
+    function say(text, outcome = "") {
+      part("verdict").replaceChildren(...withNames(text));
+      part("verdict").dataset.outcome = outcome;
+    }
+
+    function showWork({ code, isSolved }) {
+      box.code = code ?? starter;
+      part("output").textContent = part("traceback").textContent = "";
+      say(isSolved ? "You have solved this exercise." : "", "right");
+    }
+
+    function showLoading(share) {
+      Object.assign(part("progress"), { hidden: false, value: share });
+      const text = share < 1 ? "Downloading Python, which then runs in your browser…" : "Starting Python…";
+      if (part("verdict").textContent !== text) say(text);
+    }
+
+    function showRunning() {
+      part("progress").hidden = true;
+      say("Running…");
+    }
+
+    async function run() {
+      if (running) return;
+      running = new AbortController();
+      part("stop").hidden = false;
+      part("output").textContent = part("traceback").textContent = "";
+      say("Waiting for Python…");
+      const { verdict, isCorrect, traceback } = await Python.run(
+        { starter, code: box.code, check },
+        { signal: running.signal, onProgress: showLoading, onStart: showRunning, onOutput: (text) => part("output").append(text) },
+      );
+      running = null;
+      if (document.activeElement === part("stop")) part("check").focus();
+      part("stop").hidden = part("progress").hidden = true;
+      part("traceback").textContent = traceback ?? "";
+      say(verdict, isCorrect ? "right" : "wrong");
+      if (isCorrect) keep({ isSolved: true });
+    }
+
+    function reset() {
+      running?.abort();
+      const now = { code: ownCode(), isSolved: Progress.load(item).isSolved };
+      const next = beforeReset ?? { code: null, isSolved: false };
+      const canUndo = !beforeReset && (now.code !== null || now.isSolved);
+      showWork(next);
+      keep(next);
+      if (canUndo) offerUndo(now);
+    }
+
+    const download = () =>
+      downloadNotebook(codes.map((code) => code())).catch(() => say("The notebook could not be fetched. Check your connection.", "wrong"));
+    const actions = { check: run, stop: () => running?.abort(), reset, download, indent: box.indent, outdent: box.outdent };
+    for (const [key, act] of Object.entries(actions)) part(key).addEventListener("click", act);
+    // A phone would close its keyboard if these took the focus.
+    for (const key of ["indent", "outdent"]) part(key).addEventListener("mousedown", (event) => event.preventDefault());
+
+    function runOnShortcut(event) {
+      if (event.key !== "Enter" || !(event.shiftKey || event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      run();
+    }
+    cell.addEventListener("keydown", runOnShortcut, { capture: true });
+
+    Progress.watch(item, showWork);
+    return ownCode;
+  }
+
+  const codes = [...document.querySelectorAll("article .cell.tag_exercise")].map((cell) => {
+    if (!cell.matches(".tag_numpy-only")) explain(cell, NEEDS_THE_NOTEBOOK, { links: true });
+    else if (!PRACTICE.downloads) explain(cell, NOT_BUILT, { links: true });
+    else if (!Progress.canRunPython) explain(cell, ON_A_DISK, { links: false });
+    else return makeSolvable(cell);
+    return () => null;
+  });
+})();

@@ -86,6 +86,11 @@ bench: .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.bench.text_steps
 	.venv-bench/bin/python -m benchmarks.bench.text_peers
 
+# What a reader downloads, and how long they wait, when they check an exercise on the page.
+.PHONY: bench-practice
+bench-practice: preview
+	$(BIN)/python -m benchmarks.practice
+
 # The benchmark's checks that need no clock.
 bench-check: .venv-bench/.installed
 	.venv-bench/bin/python -m benchmarks.bench_check.loop

@@ -3,7 +3,7 @@
 function CodeBox(pre, { attributes, onEdit }) {
   const parent = pre.parentElement;
   const plain = Object.assign(document.createElement("div"), { className: "plain-code", contentEditable: "plaintext-only" });
-  const asCode = { role: "textbox", "aria-multiline": true, spellcheck: false, autocapitalize: "off", autocorrect: "off" };
+  const asCode = { role: "textbox", tabindex: 0, "aria-multiline": true, spellcheck: false, autocapitalize: "off", autocorrect: "off" };
   for (const [name, value] of Object.entries({ ...asCode, ...attributes })) plain.setAttribute(name, value);
   plain.append(...pre.childNodes);
   pre.replaceWith(plain);

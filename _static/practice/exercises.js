@@ -6,19 +6,19 @@
   const NOT_BUILT = "This copy of the site was built without Python, so solve this exercise in the notebook.";
   const CONTROLS = `
     <div class="actions">
-      <button type="button" data-part="check">Check</button>
-      <button type="button" data-part="stop" hidden>Stop</button>
-      <button type="button" data-part="outdent" aria-label="Indent less">⇤</button>
-      <button type="button" data-part="indent" aria-label="Indent more">⇥</button>
-      <button type="button" data-part="reset">Reset</button>
-      <button type="button" data-part="download">Download my notebook</button>
+      <button type="button" data-practice="check">Check</button>
+      <button type="button" data-practice="stop" hidden>Stop</button>
+      <button type="button" data-practice="outdent" aria-label="Indent less">⇤</button>
+      <button type="button" data-practice="indent" aria-label="Indent more">⇥</button>
+      <button type="button" data-practice="reset">Reset</button>
+      <button type="button" data-practice="download">Download my notebook</button>
     </div>
-    <progress data-part="progress" aria-label="Loading Python" hidden></progress>
-    <p class="feedback" data-part="verdict" role="status"></p>
-    <p class="feedback" data-part="unsaved" role="alert" hidden>This browser is not saving your code. Download your notebook to keep it.</p>
-    <div class="printed" data-part="output" role="group" aria-label="Output" tabindex="0"></div>
-    <div class="printed" data-part="traceback" role="group" aria-label="Error" tabindex="0"></div>
-    <p class="help" data-part="help"></p>`;
+    <progress data-practice="progress" aria-label="Loading Python" hidden></progress>
+    <p class="feedback" data-practice="verdict" role="status"></p>
+    <p class="feedback" data-practice="unsaved" role="alert" hidden>This browser is not saving your code. Download your notebook to keep it.</p>
+    <div class="printed" data-practice="output" role="group" aria-label="Output" tabindex="0"></div>
+    <div class="printed" data-practice="traceback" role="group" aria-label="Error" tabindex="0"></div>
+    <p class="help" data-practice="help"></p>`;
   const KEYS = `<span class="keys">Shift+Enter checks too. To leave the editor, press Escape and then Tab.</span>`;
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -41,7 +41,7 @@
 
     const panel = element("div", { className: "practice", role: "group", ariaLabel: `Exercise ${name}`, innerHTML: CONTROLS });
     checkCell.replaceWith(panel);
-    const part = (key) => panel.querySelector(`[data-part="${key}"]`);
+    const part = (key) => panel.querySelector(`[data-practice="${key}"]`);
     const [, tryOut] = starter.match(/^def (try_\w+\(\))/m) ?? [];
     const tryIt = tryOut ? `To run <code>${tryOut}</code>, add it as the last line.` : "";
     part("help").id = `help-${name}`;

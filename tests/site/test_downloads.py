@@ -63,6 +63,13 @@ def test_the_zip_works_from_the_disk(visit, unpacked):
     expect(notes.value.locator("#connection-status")).to_be_hidden(timeout=20_000)
 
 
+def test_on_a_disk_the_exercises_name_make_serve_and_keep_their_cells(visit, unpacked):
+    page = visit(f"{unpacked.as_uri()}/chapters/04-uncertainty.html", offline=True)
+    expect(page.locator(".practice-note", has_text="make serve")).to_have_count(2)
+    expect(page.locator("article").get_by_role("textbox")).to_have_count(0)
+    expect(page.locator(".tag_check").first).to_contain_text("not tried yet")
+
+
 def test_search_leads_to_the_match_from_the_disk(visit, unpacked):
     page = visit(f"{unpacked.as_uri()}/search.html?q=vote+entropy", offline=True)
     first = page.locator("ul.search > li").first

@@ -4,8 +4,8 @@ import runpy
 
 import pytest
 from playwright.sync_api import expect
-from practice import Box, chapter_page, exercise
 
+from tests.site.practice import Box, chapter_page, exercise
 from tools.notebooks import CHAPTERS, ROOT, exercises, read
 
 WARM_UP = exercise("4.1")
@@ -179,10 +179,3 @@ def test_on_a_phone_a_tap_edits_and_buttons_indent(visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     for button in box.panel.get_by_role("button").all():
         assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44
-
-
-def test_a_page_from_a_disk_names_make_serve_and_keeps_its_cells(visit, site):
-    page = visit((site / chapter_page(4)).as_uri(), offline=True)
-    expect(page.locator(".practice-note", has_text="make serve")).to_have_count(2)
-    expect(page.locator("article").get_by_role("textbox")).to_have_count(0)
-    expect(page.locator(".tag_check").first).to_contain_text("not tried yet")

@@ -1,13 +1,14 @@
 """What a student has done stays in their browser, and can be reset or taken away."""
 
 import json
+import re
 
 import nbformat
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from practice import Box, chapter_page, exercise
 
+from tests.site.practice import Box, chapter_page, exercise
 from tools.notebooks import CHAPTERS, exercises, read, tagged
 from utils.checks import check
 
@@ -64,7 +65,8 @@ def test_every_quiz_has_one_right_option_and_explains_the_others(visit):
             }))"""
         )
         for cell, feedback in zip(tagged(read(path), "quiz"), said, strict=True):
-            for letter, text in zip("abc", feedback, strict=True):
+            letters = re.findall(r"^- \*\*(\w)\)", cell.source.partition("<details>")[0], re.M)
+            for letter, text in zip(letters, feedback, strict=True):
                 is_right = f"- **{letter})** Right" in cell.source.partition("<details>")[2]
                 assert text.startswith("Right" if is_right else "Not this one. ")
 

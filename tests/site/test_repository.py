@@ -86,7 +86,9 @@ def test_buttons_show_only_once_recorded_and_a_warning_fails_the_build(copy, bui
     # The real settings, on a book of one chapter without the slow extensions.
     config = copy / "_config.yml"
     text = re.sub(r'url: ".*"', 'url: ""', config.read_text())
-    config.write_text(re.sub(r" +tools.book.(play|practice|slides).*\n|, sphinx-mathjax-offline", "", text))
+    config.write_text(
+        re.sub(r" +tools.book.(play|practice|slides).*\n|, sphinx-mathjax-offline", "", text)
+    )
     for path in set(copy.glob("*/*.ipynb")) - {copy / f"{CHAPTER}.ipynb"}:
         path.unlink()
     for name in ("_static", "utils", "labeling_campaign", "datasets"):

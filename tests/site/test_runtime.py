@@ -1,9 +1,12 @@
 """The build takes Python's files only with their checksums, and gets by without them."""
 
+import json
 import re
 import shutil
+import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 from zipfile import ZipFile
 
 import pytest
@@ -12,14 +15,24 @@ from playwright.sync_api import expect
 from tools.book.runtime import fetch
 from tools.notebooks import CHAPTERS, ROOT
 
+LOCKED = json.loads((fetch.HERE / "package-lock.json").read_text())["packages"]
+
 
 class Impostor(BaseHTTPRequestHandler):
-    """A registry that answers every request with something other than the pinned file."""
+    """A registry that has every pinned version, with other contents."""
 
     def do_GET(self):
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(b"something else")
+        if self.path == "/other.tgz":
+            with tarfile.open(fileobj=self.wfile, mode="w|gz") as package:
+                package.addfile(tarfile.TarInfo("package/index.js"))
+            return
+        name = unquote(self.path[1:])
+        version = LOCKED[f"node_modules/{name}"]["version"]
+        tarball = f"http://{self.headers['Host']}/other.tgz"
+        release = {"name": name, "version": version, "dist": {"tarball": tarball}}
+        self.wfile.write(json.dumps({"name": name, "versions": {version: release}}).encode())
 
     def log_message(self, *args):
         pass
@@ -64,9 +77,8 @@ def test_without_the_files_the_build_says_so_and_the_exercises_stay_as_they_are(
         shutil.copytree(ROOT / name, book / name)
     (book / "chapters").mkdir()
     shutil.copy(chapter, book / "chapters")
-    slow = r" +tools.book.(play|slides|downloads).*\n|, sphinx-mathjax-offline"
-    config = re.sub(slow, "", (ROOT / "_config.yml").read_text())
-    (book / "_config.yml").write_text(f'{config}    mathjax_path: "data:,"\n')
+    slow = r" +tools.book.(play|slides|downloads).*\n"
+    (book / "_config.yml").write_text(re.sub(slow, "", (ROOT / "_config.yml").read_text()))
     (book / "_toc.yml").write_text(f"format: jb-book\nroot: chapters/{chapter.stem}")
 
     result = build_book(book, book)

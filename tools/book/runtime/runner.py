@@ -15,7 +15,7 @@ from utils.checks import Verdict, check, verdict_on
 
 STUDENTS_FILE = "your code"
 MOST_SHOWN = 10_000
-# A check may call a function thousands of times, so a stray `print` in it must not count as a flood.
+# A check may call a function thousands of times, and a stray `print` in it is no flood.
 MOST_PRINTED = 2_000_000
 LONGEST_MESSAGE = 1_000
 MOST_FRAMES = 3

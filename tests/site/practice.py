@@ -27,7 +27,7 @@ class Box:
         return self.cell.locator(".plain-code").text_content()
 
     def part(self, name):
-        return self.panel.locator(f"[data-part={name}]")
+        return self.panel.locator(f"[data-practice={name}]")
 
     def press(self, button):
         self.panel.get_by_role("button", name=button, exact=True).click()

@@ -28,6 +28,11 @@ jobs:
             echo "::warning::Colab opens the committed notebooks, and they do not name this repository. Run 'make repository REPO=$GITHUB_REPOSITORY' and commit."
           fi
       - run: make book
+      - name: Look for the exercises' Python
+        run: |
+          if [ ! -d _build/html/_static/runtime ]; then
+            echo "::warning::Python for the exercises could not be fetched, so the site has no editors. Run this workflow again."
+          fi
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

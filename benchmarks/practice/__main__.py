@@ -79,7 +79,9 @@ def main() -> None:
         for chapter in CHAPTERS:
             with launch(playwright) as browser:  # a new one, which has nothing in its caches
                 seconds, by_exercise = solve(browser.new_page(), site, chapter)
-            print(f"{chapter.stem}: {seconds:.1f} s, then", pd.Series(by_exercise).round(2).to_dict())
+            print(
+                f"{chapter.stem}: {seconds:.1f} s, then", pd.Series(by_exercise).round(2).to_dict()
+            )
             first.append(seconds)
             later |= by_exercise
     table = pd.Series(describe(first, later), name="Measured").rename_axis("What").to_frame()

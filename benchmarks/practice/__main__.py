@@ -1,4 +1,4 @@
-"""Time the exercises on the page, from the press on Check to the verdict, and weigh the download."""
+"""Time the exercises on the page, from the press on Check to the verdict, and their download."""
 
 import gzip
 import threading

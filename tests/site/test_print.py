@@ -200,7 +200,7 @@ def test_the_whole_module_keeps_its_hints_and_links_and_hides_no_answer(site):
     hints, answers = hints_and_answers(site, pages)
     assert [answer for answer in answers if answer in everything] == []
     assert [hint for hint in hints if hint not in appendix] == []
-    assert soup.select("details, article script") == []
+    assert soup.select("details, article script") == [] and "█" not in soup.text
     ids = {f"#{target['id']}" for target in soup.select("[id]")}
     assert {link["href"] for link in soup.select("a[href]:not([href^=http])")} <= ids
 

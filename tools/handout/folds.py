@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup, Tag
 HINT = re.compile(r"Hint( \d)?|Second hint")
 # The set-up, the table of versions and each "not tried yet" only matter in a running notebook.
 NOTEBOOK_ONLY = ".tag_setup, .cell:has(.cell_output details), .tag_check .cell_output"
+PROGRESS_BAR = "█"
 SET_UP_NOTE = '<p class="aside">The set-up cell is in each notebook, and is not printed here.</p>'
 
 
@@ -18,6 +19,9 @@ def tidy(chapters: list[Tag]) -> None:
     for chapter in chapters:
         for part in chapter.select(NOTEBOOK_ONLY):
             part.decompose()
+        for output in chapter.select(".output.stream"):
+            if all(line.startswith(PROGRESS_BAR) for line in output.text.strip().splitlines()):
+                output.decompose()
         for fold in chapter.select("details.hide"):
             fold.select("summary")[0].decompose()
             fold.unwrap()

@@ -4,12 +4,14 @@
   const ON_A_DISK = `To solve this exercise on the page, open the site with <code>make serve</code>, or run
     <code>python -m http.server</code> in its folder. A browser does not run Python for a page that is opened from a disk.`;
   const NOT_BUILT = "This copy of the site was built without Python, so solve this exercise in the notebook.";
+  const NO_NOTEBOOK = "The notebook could not be fetched. Check your connection.";
   const CONTROLS = `
     <div class="actions">
       <button type="button" data-practice="check">Check</button>
       <button type="button" data-practice="stop" hidden>Stop</button>
       <button type="button" data-practice="outdent" aria-label="Indent less">⇤</button>
       <button type="button" data-practice="indent" aria-label="Indent more">⇥</button>
+      <button type="button" data-practice="try" hidden></button>
       <button type="button" data-practice="reset">Reset</button>
       <button type="button" data-practice="download">Download my notebook</button>
     </div>
@@ -18,8 +20,10 @@
     <p class="feedback" data-practice="unsaved" role="alert" hidden>This browser is not saving your code. Download your notebook to keep it.</p>
     <div class="printed" data-practice="output" role="group" aria-label="Output" tabindex="0"></div>
     <div class="printed" data-practice="traceback" role="group" aria-label="Error" tabindex="0"></div>
-    <p class="help" data-practice="help"></p>`;
-  const KEYS = `<span class="keys">Shift+Enter checks too. To leave the editor, press Escape and then Tab.</span>`;
+    <p class="help" data-practice="help">
+      Edit the code above, where NumPy is <code>np</code>. Check also shows what it prints. To call your function, add a line without indentation.
+      <span class="keys">Shift+Enter checks too. To leave the editor, press Escape and then Tab.</span>
+    </p>`;
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   // The checks put names in backticks.
@@ -29,7 +33,14 @@
     const note = element("div", { className: "practice-note" });
     note.append(element("p", { innerHTML }));
     if (links) note.append(document.querySelector("article .buttons").cloneNode(true));
+    note.querySelector("a[download]")?.addEventListener("click", bringTheCodeAlong);
     cell.before(note);
+  }
+
+  function bringTheCodeAlong(event) {
+    if (ownCodes().every((code) => code === null)) return;
+    event.preventDefault();
+    downloadNotebook(ownCodes()).catch(() => alert(NO_NOTEBOOK));
   }
 
   // Returns a function that gives the student's code, or null while that is still the starter.
@@ -43,26 +54,28 @@
     checkCell.replaceWith(panel);
     const part = (key) => panel.querySelector(`[data-practice="${key}"]`);
     const [, tryOut] = starter.match(/^def (try_\w+\(\))/m) ?? [];
-    const tryIt = tryOut ? `To run <code>${tryOut}</code>, add it as the last line.` : "";
+    Object.assign(part("try"), { hidden: !tryOut, textContent: `Run ${tryOut}` });
     part("help").id = `help-${name}`;
-    part("help").innerHTML = `Edit the code above. Check runs it, with NumPy as <code>np</code>, and shows what it prints. ${tryIt} ${KEYS}`;
 
     let running = null;
-    let beforeReset = null;
+    let work; // { code, solvedWith, beforeReset }, each of which may be missing
     const box = CodeBox(cell.querySelector("pre"), {
       attributes: { "aria-label": `Your code for exercise ${name}`, "aria-describedby": part("help").id },
-      onEdit: () => keep({ code: ownCode() }),
+      onEdit() {
+        keep({ code: ownCode(), beforeReset: null });
+        if (!running && part("verdict").dataset.outcome !== "wrong") sayIfSolved(); // advice stays in view
+      },
     });
     const ownCode = () => (box.code === starter ? null : box.code);
 
     function keep(changes) {
+      Object.assign(work, changes);
       part("unsaved").hidden = Progress.save(item, changes);
-      offerUndo(null);
+      labelReset();
     }
 
-    function offerUndo(work) {
-      beforeReset = work;
-      part("reset").textContent = work ? "Undo the reset" : "Reset";
+    function labelReset() {
+      part("reset").textContent = work.beforeReset ? "Undo the reset" : "Reset";
     }
 
     function say(text, outcome = "") {
@@ -70,10 +83,19 @@
       part("verdict").dataset.outcome = outcome;
     }
 
-    function showWork({ code, isSolved }) {
-      box.code = code ?? starter;
+    function sayIfSolved() {
+      const isUnchanged = work.solvedWith === box.code;
+      const text = isUnchanged ? "You have solved this exercise." : "You solved this exercise before, with other code.";
+      if (!work.solvedWith) say("");
+      else if (part("verdict").textContent !== text) say(text, isUnchanged ? "right" : "");
+    }
+
+    function showWork(stored) {
+      work = stored;
+      box.code = work.code ?? starter;
       part("output").textContent = part("traceback").textContent = "";
-      say(isSolved ? "You have solved this exercise." : "", "right");
+      sayIfSolved();
+      labelReset();
     }
 
     function showLoading(share) {
@@ -87,14 +109,15 @@
       say("Running…");
     }
 
-    async function run() {
+    async function run(lastLine) {
       if (running) return;
+      const { code } = box;
       running = new AbortController();
       part("stop").hidden = false;
       part("output").textContent = part("traceback").textContent = "";
       say("Waiting for Python…");
       const { verdict, isCorrect, traceback } = await Python.run(
-        { starter, code: box.code, check },
+        { starter, code: lastLine ? `${code}\n${lastLine}` : code, check },
         { signal: running.signal, onProgress: showLoading, onStart: showRunning, onOutput: (text) => part("output").append(text) },
       );
       running = null;
@@ -102,22 +125,26 @@
       part("stop").hidden = part("progress").hidden = true;
       part("traceback").textContent = traceback ?? "";
       say(verdict, isCorrect ? "right" : "wrong");
-      if (isCorrect) keep({ isSolved: true });
+      if (isCorrect) keep({ solvedWith: code });
     }
 
     function reset() {
       running?.abort();
-      const now = { code: ownCode(), isSolved: Progress.load(item).isSolved };
-      const next = beforeReset ?? { code: null, isSolved: false };
-      const canUndo = !beforeReset && (now.code !== null || now.isSolved);
-      showWork(next);
-      keep(next);
-      if (canUndo) offerUndo(now);
+      const { code = null, solvedWith = null, beforeReset } = work;
+      if (beforeReset) keep({ ...beforeReset, beforeReset: null });
+      else if (code !== null || solvedWith) keep({ code: null, solvedWith: null, beforeReset: { code, solvedWith } });
+      showWork(work);
     }
 
-    const download = () =>
-      downloadNotebook(codes.map((code) => code())).catch(() => say("The notebook could not be fetched. Check your connection.", "wrong"));
-    const actions = { check: run, stop: () => running?.abort(), reset, download, indent: box.indent, outdent: box.outdent };
+    const actions = {
+      check: () => run(),
+      try: () => run(tryOut),
+      stop: () => running?.abort(),
+      download: () => downloadNotebook(ownCodes()).catch(() => say(NO_NOTEBOOK, "wrong")),
+      indent: box.indent,
+      outdent: box.outdent,
+      reset,
+    };
     for (const [key, act] of Object.entries(actions)) part(key).addEventListener("click", act);
     // A phone would close its keyboard if these took the focus.
     for (const key of ["indent", "outdent"]) part(key).addEventListener("mousedown", (event) => event.preventDefault());
@@ -134,6 +161,7 @@
     return ownCode;
   }
 
+  const ownCodes = () => codes.map((code) => code());
   const codes = [...document.querySelectorAll("article .cell.tag_exercise")].map((cell) => {
     if (!cell.matches(".tag_numpy-only")) explain(cell, NEEDS_THE_NOTEBOOK, { links: true });
     else if (!PRACTICE.downloads) explain(cell, NOT_BUILT, { links: true });

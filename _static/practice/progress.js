@@ -31,7 +31,7 @@ const Progress = (() => {
 
   function tallies(chapter) {
     const { exercises, questions } = PRACTICE.chapters[chapter];
-    const solved = exercises.map((name) => load(exercise(name)).isSolved);
+    const solved = exercises.map((name) => load(exercise(name)).solvedWith);
     const right = Array.from({ length: questions }, (_, i) => load(question(chapter, i + 1)).isRight);
     return canRunPython ? { Exercises: solved, Quiz: right } : { Quiz: right };
   }

@@ -74,7 +74,8 @@ def main() -> None:
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Recorder, directory=SITE))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     site = f"http://127.0.0.1:{server.server_port}"
-    first, later = [], {}
+    first: list[float] = []
+    later: dict[str, float] = {}
     with sync_playwright() as playwright:
         for chapter in CHAPTERS:
             with launch(playwright) as browser:  # a new one, which has nothing in its caches

@@ -82,11 +82,22 @@ def test_output_and_errors_are_shown_as_text_and_decide_nothing(visit):
         (f"{head}return pick_batch(scores, bought, size)", "not yet", "RecursionError"),
         (f"{head}return np.sort(scores, axis=3)", "not yet", "AxisError"),
         (f"{head}exit()", "Stopped", "SystemExit"),
-        (f"{WARM_UP.solution}\n1 / 0", "correct", "ZeroDivisionError"),
+        (f"{head}return most_doubtful(scores, bought, size)", "NameError", "other cells"),
+        (f"{WARM_UP.solution}\n1 / 0", "correct. But another line", "ZeroDivisionError"),
     ]:
         assert verdict in box.check(code)
         traceback = box.part("traceback").text_content()
         assert error in traceback and traceback.count("\n") < 12 and ".py" not in traceback
+
+
+def test_a_button_runs_the_exercises_experiment_on_the_students_code(visit):
+    page = visit(chapter_page(4))
+    expect(Box(page, "4.1").part("try")).to_be_hidden()
+    box, code = Box(page, "4.2"), exercise("4.2").solution.replace("try_the_loop()", "")
+    box.write(code)
+    box.press("Run try_the_loop()")
+    assert box.verdict() == "Exercise 4.2: correct." and box.code == code
+    expect(box.part("output")).to_contain_text("494 customers in doubt")
 
 
 def test_an_endless_loop_or_a_flood_is_stopped_and_the_code_stays(visit):
@@ -176,6 +187,10 @@ def test_on_a_phone_a_tap_edits_and_buttons_indent(visit):
     expect(box.editor).to_be_focused()
     box.panel.get_by_role("button", name="Indent less").tap()
     assert box.code.startswith("def spend_budget")
+    page.keyboard.press("End")
+    expect(box.cell.locator(".cm-scroller")).not_to_have_js_property("scrollLeft", 0)
+    page.keyboard.press("Enter")  # after a line that is wider than the screen
+    expect(box.cell.locator(".cm-scroller")).to_have_js_property("scrollLeft", 0)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     for button in box.panel.get_by_role("button").all():
         assert min(button.bounding_box()[side] for side in ("width", "height")) >= 44

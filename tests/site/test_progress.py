@@ -74,7 +74,7 @@ def test_every_quiz_has_one_right_option_and_explains_the_others(visit):
 def test_progress_as_browsers_have_stored_it_still_opens(visit):
     page = visit(chapter_page(4))
     stored = {
-        "exercise 4.1": '{"code":"x = 1","isSolved":true}',
+        "exercise 4.1": '{"code":"x = 1","solvedWith":"x = 1"}',
         "exercise 4.2": "damaged{",
         "question 1 of chapters/04-uncertainty": '{"choice":"c","isRight":true}',
     }
@@ -95,12 +95,25 @@ def test_a_reset_brings_back_one_starter_and_can_be_undone(visit):
     warm_up.press("Reset")
     expect(warm_up.editor).not_to_contain_text("return left[")
     expect(done(page, 4)).to_have_count(0)
+    page.reload()
     warm_up.press("Undo the reset")
     assert warm_up.code == WARM_UP.solution
     expect(done(page, 4)).to_contain_text("Exercises 1/2")
     warm_up.press("Reset")
     page.reload()
     assert (warm_up.code, warm_up.verdict(), loop.code) == (f"{WARM_UP.starter}\n", "", DRAFT)
+
+
+def test_changed_code_is_never_called_solved(visit):
+    page = visit(chapter_page(4), reduced_motion="reduce")
+    box = Box(page, "4.1")
+    box.check(WARM_UP.solution)
+    box.write(DRAFT)
+    assert box.verdict() == "You solved this exercise before, with other code."
+    assert "not yet" in box.check()
+    page.reload()
+    assert box.verdict() == "You solved this exercise before, with other code."
+    expect(done(page, 4)).to_contain_text("Exercises 1/2")
 
 
 def test_two_tabs_keep_each_others_work(visit):
@@ -147,6 +160,14 @@ def test_the_notebook_holds_the_students_code_and_it_runs(visit, capsys, keeps_t
     assert check_cell.outputs == []
     exec(f"{answer.source}\n{check_cell.source}", {"np": np, "check": check})
     assert capsys.readouterr().out.endswith("494 customers in doubt\nExercise 4.2: correct.\n")
+
+
+def test_an_exercise_that_needs_the_notebook_brings_the_other_answers_along(visit):
+    page = visit(chapter_page(4), reduced_motion="reduce")
+    Box(page, "4.1").write(DRAFT)
+    with page.expect_download() as event:
+        page.locator(".practice-note").get_by_text("Download the notebook").click()
+    assert next(exercises(read(event.value.path()))).starter == DRAFT
 
 
 def test_the_students_code_prints_whole_and_without_buttons(visit):

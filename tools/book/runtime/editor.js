@@ -47,6 +47,8 @@ export function createEditor({ parent, code, selection, isWorking, attributes, o
       bracketMatching(),
       indentUnit.of("    "),
       indentOnInput(),
+      // After a long line on a phone, the next one must show its indentation again.
+      EditorView.scrollMargins.of(() => ({ left: 150 })),
       tabWithoutATrap(isWorking),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.contentAttributes.of(attributes),
@@ -60,6 +62,9 @@ export function createEditor({ parent, code, selection, isWorking, attributes, o
     },
     indent: () => indentMore(view),
     outdent: () => indentLess(view),
-    replace: (insert) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } }),
+    replace(insert) {
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert } });
+      view.scrollDOM.scrollLeft = 0;
+    },
   };
 }

@@ -19,6 +19,10 @@ MOST_SHOWN = 10_000
 MOST_PRINTED = 2_000_000
 LONGEST_MESSAGE = 1_000
 MOST_FRAMES = 3
+UNLIKE_A_NOTEBOOK = {
+    ModuleNotFoundError: "This page has NumPy and the standard library, and no other package.",
+    NameError: "Names from other cells do not exist here.\nCopy in the code that you need.",
+}
 
 
 class Flood(BaseException):
@@ -52,8 +56,8 @@ def short_traceback(error: BaseException) -> str:
     """The student's last few lines and the error, without NumPy's lines or the check's."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == STUDENTS_FILE]
     lines = traceback.format_list(frames[-MOST_FRAMES:])
-    if isinstance(error, ModuleNotFoundError):
-        error.__notes__ = ["This page has NumPy and the standard library, and no other package."]
+    if note := UNLIKE_A_NOTEBOOK.get(type(error)):
+        error.add_note(note)
     return "".join(lines) + shortened("".join(traceback.format_exception_only(error)))
 
 
@@ -89,6 +93,8 @@ def attempt(starter: str, code: str, check_cell: str) -> tuple[Verdict, BaseExce
         why = "raised an error" if error else f"must define `{missing[0]}`"
         return Verdict(f"Not checked: your code {why}.", False, None), error
     verdict = eval(check_cell, given | {"check": verdict_on})
+    if error and verdict.is_correct:
+        verdict = verdict._replace(text=f"{verdict.text} But another line raised the error below.")
     return verdict, verdict.error or error
 
 

@@ -1,3 +1,10 @@
+// The scripts in practice/ and search/ use this too.
+function element(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
+}
+
 // Whatever scrolls sideways must be reachable by keyboard, also after its fold has been opened.
 function watchWideBoxes() {
   const observer = new ResizeObserver((entries) => {
@@ -28,7 +35,7 @@ function pinRowNames(table, scrolls) {
 // Printed sentences wrap, but a printed table scrolls. A table is two or more lines with gaps between columns.
 function markPrintedTables() {
   const table = /((?:^.*\S {2,}\S.*\n?){2,})/m;
-  const mark = (textContent) => Object.assign(document.createElement("span"), { className: "printed-table", textContent });
+  const mark = (textContent) => element("span", { className: "printed-table", textContent });
   for (const output of document.querySelectorAll(".output.stream pre")) {
     for (const text of [...output.childNodes].filter((node) => node instanceof Text)) {
       text.replaceWith(...text.data.split(table).map((piece, i) => (i % 2 ? mark(piece) : piece)));
@@ -38,7 +45,7 @@ function markPrintedTables() {
 
 // A tap shows a figure at full size, to be moved around. Another tap, or Escape, closes it.
 function enlargeFigures() {
-  const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged" });
+  const dialog = element("dialog", { className: "enlarged" });
   dialog.ariaLabel = "Enlarged figure";
   dialog.addEventListener("click", () => dialog.close());
   document.body.append(dialog);
@@ -47,7 +54,7 @@ function enlargeFigures() {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
       dialog.replaceChildren(
-        Object.assign(document.createElement("button"), { textContent: "Close" }),
+        element("button", { textContent: "Close" }),
         Object.assign(new Image(), { src: image.src, alt: image.alt }),
       );
       dialog.showModal();

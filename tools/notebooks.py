@@ -40,6 +40,10 @@ class Exercise(NamedTuple):
     solution: str
     tags: tuple[str, ...]
 
+    @property
+    def runs_on_the_page(self) -> bool:
+        return "numpy-only" in self.tags
+
 
 def exercises(notebook: NotebookNode) -> Iterator[Exercise]:
     parts = (tagged(notebook, tag) for tag in ("exercise", "check", "solution"))

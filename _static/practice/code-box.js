@@ -2,7 +2,7 @@
 // so that a page which is only read loads no editor. The plain text is also what gets printed.
 function CodeBox(pre, { attributes, onEdit }) {
   const parent = pre.parentElement;
-  const plain = Object.assign(document.createElement("div"), { className: "plain-code", contentEditable: "plaintext-only" });
+  const plain = element("div", { className: "plain-code", contentEditable: "plaintext-only" });
   const asCode = { role: "textbox", tabindex: 0, "aria-multiline": true, spellcheck: false, autocapitalize: "off", autocorrect: "off" };
   for (const [name, value] of Object.entries({ ...asCode, ...attributes })) plain.setAttribute(name, value);
   plain.append(...pre.childNodes);

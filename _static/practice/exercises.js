@@ -25,7 +25,6 @@
       <span class="keys">Shift+Enter checks too. To leave the editor, press Escape and then Tab.</span>
     </p>`;
 
-  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   // The checks put names in backticks.
   const withNames = (text) => text.split(/`(.+?)`/).map((piece, i) => (i % 2 ? element("code", { textContent: piece }) : piece));
 
@@ -79,15 +78,15 @@
     }
 
     function say(text, outcome = "") {
-      part("verdict").replaceChildren(...withNames(text));
+      // A screen reader would read the same words out again.
+      if (part("verdict").textContent !== text) part("verdict").replaceChildren(...withNames(text));
       part("verdict").dataset.outcome = outcome;
     }
 
     function sayIfSolved() {
-      const isUnchanged = work.solvedWith === box.code;
-      const text = isUnchanged ? "You have solved this exercise." : "You solved this exercise before, with other code.";
       if (!work.solvedWith) say("");
-      else if (part("verdict").textContent !== text) say(text, isUnchanged ? "right" : "");
+      else if (work.solvedWith === box.code) say("You have solved this exercise.", "right");
+      else say("You solved this exercise before, with other code.");
     }
 
     function showWork(stored) {
@@ -100,8 +99,7 @@
 
     function showLoading(share) {
       Object.assign(part("progress"), { hidden: false, value: share });
-      const text = share < 1 ? "Downloading Python, which then runs in your browser…" : "Starting Python…";
-      if (part("verdict").textContent !== text) say(text);
+      say(share < 1 ? "Downloading Python, which then runs in your browser…" : "Starting Python…");
     }
 
     function showRunning() {

@@ -18,5 +18,5 @@ async function downloadNotebook(codes) {
   });
 
   const file = new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
-  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: `${name}-my-code.ipynb` }).click();
+  element("a", { href: URL.createObjectURL(file), download: `${name}-my-code.ipynb` }).click();
 }

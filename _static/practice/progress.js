@@ -46,7 +46,7 @@ const Progress = (() => {
       if (!all.some(Boolean)) continue;
       const counts = Object.entries(parts).map(([part, items]) => `${part} ${items.filter(Boolean).length}/${items.length}`);
       const textContent = `${all.every(Boolean) ? "✓ " : ""}${counts.join(" · ")}`;
-      link.append(Object.assign(document.createElement("small"), { className: "done", textContent }));
+      link.append(element("small", { className: "done", textContent }));
     }
   }
 
@@ -59,5 +59,5 @@ const Progress = (() => {
 
   for (const type of ["storage", "pageshow"]) addEventListener(type, showInSidebar);
 
-  return { canRunPython, chapter: chapterAt(location.href), exercise, load, question, root, save, watch };
+  return { canRunPython, chapter: chapterAt(location.href), exercise, question, root, save, watch };
 })();

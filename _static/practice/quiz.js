@@ -5,9 +5,9 @@ document.querySelectorAll("#quiz > ul:has(+ details)").forEach((list, index) => 
   const reasons = new Map([...list.nextElementSibling.querySelectorAll("li > p")].map((p) => [letterOf(p), p]));
   const isRight = (letter) => reasons.get(letter).textContent.startsWith(`${letter}) Right`);
 
-  const feedback = Object.assign(document.createElement("p"), { className: "feedback", role: "status" });
+  const feedback = element("p", { className: "feedback", role: "status" });
   const buttons = [...list.querySelectorAll("li > p")].map((option) => {
-    const button = Object.assign(document.createElement("button"), { type: "button", value: letterOf(option) });
+    const button = element("button", { type: "button", value: letterOf(option) });
     button.append(...option.childNodes);
     option.replaceWith(button);
     button.addEventListener("click", () => {

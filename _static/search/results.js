@@ -3,12 +3,6 @@
   const BEFORE = 90; // characters of an excerpt before its first match
   const LENGTH = 260;
 
-  function element(name, properties, ...children) {
-    const made = Object.assign(document.createElement(name), properties);
-    made.append(...children);
-    return made;
-  }
-
   // A heading, a term or a signature says little alone, so the passage after it follows.
   function textOf({ section, passage }) {
     const [head, next] = section.passages;

@@ -45,7 +45,7 @@ def solve(page: Page, site: str, chapter: Path) -> tuple[float, dict[str, float]
     """The first verdict's time, and then that of each exercise with Python running."""
     page.goto(f"{site}/chapters/{chapter.stem}.html", wait_until="networkidle")
     served.clear()
-    on_the_page = [each for each in exercises(read(chapter)) if "numpy-only" in each.tags]
+    on_the_page = [each for each in exercises(read(chapter)) if each.runs_on_the_page]
     first = seconds_to_verdict(page, on_the_page[0])
     return first, {each.name: seconds_to_verdict(page, each) for each in on_the_page}
 

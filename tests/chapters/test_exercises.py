@@ -22,7 +22,7 @@ from utils.checks import check
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
 ALL = [(int(path.name[:2]), exercise) for path in CHAPTERS for exercise in exercises(read(path))]
-NUMPY_ONLY = [exercise for _, exercise in ALL if "numpy-only" in exercise.tags]
+NUMPY_ONLY = [exercise for _, exercise in ALL if exercise.runs_on_the_page]
 
 WITH_NUMPY_ALONE = """
 import json, sys

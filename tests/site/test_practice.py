@@ -18,7 +18,7 @@ def test_every_exercise_is_judged_as_in_the_notebook_or_leads_there(visit, path)
     page = visit(chapter_page(number), reduced_motion="reduce")
     mistakes = runpy.run_path(str(ROOT / f"tests/chapters/test_chapter{number}.py"))["MISTAKES"]
     everything = list(exercises(read(path)))
-    on_the_page = [each for each in everything if "numpy-only" in each.tags]
+    on_the_page = [each for each in everything if each.runs_on_the_page]
     for each in on_the_page:
         box = Box(page, each.name)
         assert box.code == f"{each.starter.strip()}\n"

@@ -51,7 +51,7 @@ def add_python(app: Sphinx) -> dict[str, int] | None:
 
 def to_do(chapter: Path) -> dict[str, Any]:
     notebook = read(chapter)
-    on_the_page = [each.name for each in exercises(notebook) if "numpy-only" in each.tags]
+    on_the_page = [each.name for each in exercises(notebook) if each.runs_on_the_page]
     return {"exercises": on_the_page, "questions": len(tagged(notebook, "quiz"))}
 
 

@@ -119,7 +119,7 @@ function showSearchMatch() {
   window.addEventListener("load", async () => {
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
-    (passage.querySelector("mark") ?? passage).scrollIntoView({ block: "center", behavior: "instant" });
+    (passage.querySelector("mark") ?? passage).scrollIntoView({ block: "center" });
   });
 }
 

@@ -111,7 +111,7 @@
     if (!state.saved && !confirm("You have not saved your answers. Erase them and start over?")) return;
     change({ answers: [], code: null, saved: false });
     reading.start();
-    part("asking").scrollIntoView({ block: "center", behavior: "instant" });
+    part("asking").scrollIntoView({ block: "center" });
     part("yes").focus();
   }
 

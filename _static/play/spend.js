@@ -28,7 +28,7 @@ const Spend = (() => {
   // The buttons are far below the map, which may be off the screen.
   function restart() {
     start();
-    board.parentElement.scrollIntoView({ block: "nearest", behavior: "instant" });
+    board.parentElement.scrollIntoView({ block: "nearest" });
     board.focus({ preventScroll: true });
     afterScroll.start();
   }

@@ -259,9 +259,8 @@ def test_on_a_phone_the_buttons_stay_put_and_the_results_are_legible(visit, widt
 def test_a_class_labels_offline_and_chapter_11_reads_its_files(visit, site, tmp_path, monkeypatch):
     students = [MAJORITY, VOTES[:, 0], MAJORITY ^ (np.arange(20) < 3), MAJORITY]
     shutil.unpack_archive(site / "downloads/labeling-budget.zip", tmp_path)
-    # A smooth scroll to "Start over" could outlast the press, and take the card off the screen.
     address = (tmp_path / "labeling-budget" / PAGE).as_uri()
-    page, files = visit(address, offline=True, reduced_motion="reduce"), []
+    page, files = visit(address, offline=True), []
     for answers in students:
         finish(page, answers)
         files.append(save(page, tmp_path))

@@ -85,6 +85,15 @@ def test_a_result_opens_its_page_at_the_marked_match(visit, query, phone):
     assert page.locator("article details[open]:not(.hide)").count() == 0
 
 
+def test_a_link_arrives_at_once_and_leaves_no_scroll_to_carry_a_match_away(visit):
+    page = visit("chapters/05-committee.html")
+    top = page.evaluate("""() => {
+        location.hash = "vote-entropy";
+        return document.querySelector("#vote-entropy").getBoundingClientRect().top;
+    }""")
+    assert 0 <= top < page.viewport_size["height"] / 2
+
+
 def test_the_field_on_every_page_searches_and_only_then_loads_the_index(visit):
     page = visit("chapters/index.html")
     assert page.locator("script[src*=search]").count() == 0

@@ -1,8 +1,12 @@
+from io import StringIO
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import utils
 from tests.chapters.test_exercises import solved
+from tools import notebooks
 
 MISTAKES = {
     "8.1": [
@@ -86,6 +90,16 @@ def test_choosing_gains_a_little_everywhere(ch):
         errors = 1 - ch.scores[name].mean()
         assert 0.2 < 1 - errors["margin"] / errors["random"] < 0.35
     assert ch.gains["breast_cancer"].loc["margin", "low"] < 0
+
+
+@pytest.mark.once
+def test_the_stored_scores_are_exact_but_for_the_committee_on_the_digits(ch):
+    cells = notebooks.read(notebooks.CHAPTERS[7]).cells
+    (cell,) = [each for each in cells if each.source.startswith("scores.mean()")]
+    stored = pd.read_fwf(StringIO(cell.outputs[0].data["text/plain"]), index_col=0)
+    gaps = (stored.unstack() - ch.scores.mean().round(3)).abs()
+    assert gaps.pop(("digits", "committee")) < 0.005  # it depends on the processor
+    assert (gaps < 1e-9).all()
 
 
 def test_label_spreading_beside_its_twins(ch):

@@ -1,4 +1,4 @@
-// The scripts in practice/ and search/ use this too.
+// The scripts in play/, practice/ and search/ use this too.
 function element(name, properties, ...children) {
   const made = Object.assign(document.createElement(name), properties);
   made.append(...children);

@@ -3,10 +3,10 @@ const Draw = (() => {
   const DASHES = { "-": "none", "--": "7 4" };
 
   function add(parent, tag, attributes = {}, text = "") {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    element.textContent = text;
-    return parent.appendChild(element);
+    const shape = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, value);
+    shape.textContent = text;
+    return parent.appendChild(shape);
   }
 
   // Matplotlib's markers, under its names for them.
@@ -57,7 +57,7 @@ const Draw = (() => {
   }
 
   function purse(coins, words, left, budget) {
-    const coin = (_, i) => Object.assign(document.createElement("i"), { className: i < left ? "" : "spent" });
+    const coin = (_, i) => element("i", { className: i < left ? "" : "spent" });
     coins.replaceChildren(...Array.from({ length: budget }, coin));
     words.textContent = `USD ${left} left`;
   }

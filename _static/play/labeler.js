@@ -35,7 +35,7 @@
     li.querySelector(".sentence").textContent = sentence.text;
     for (const rating of sentence.ratings) {
       const [className, textContent] = SIGNS[Math.sign(rating)];
-      li.querySelector(".ratings").append(Object.assign(document.createElement("span"), { className, textContent }));
+      li.querySelector(".ratings").append(element("span", { className, textContent }));
     }
     const [raters, you, model] = li.querySelector(".votes").children;
     raters.textContent = `${siding(sentence, true)} of ${sentence.ratings.length} say negative.`;

@@ -39,9 +39,12 @@ def read(
     decimal: str | None = None,
     encoding: str | None = None,
     as_text: bool = False,
+    joined: bool = False,
 ) -> pd.DataFrame:
     data = path.read_bytes()
     text = data.decode(encoding).removeprefix("\ufeff") if encoding else decode(data)
+    if joined:  # each of the files that were joined began with a byte-order mark
+        text = re.sub("(?<=[\r\n])\ufeff", "", text)
     sep = sep or _separator_of(text[:100_000])
     quote = None if sep in ("\t", _NO_SEPARATOR) and _has_bare_quotes(text, sep) else '"'
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
@@ -51,7 +54,10 @@ def read(
     reader = csv.reader(lines, delimiter=sep, quotechar=quote, strict=True)
     try:
         names, rows, header = _layout.split_header(_whole_rows(reader, sep), header)
-        columns = _text_columns(_data_rows(rows, len(names), header), len(names))
+        rows = _data_rows(rows, len(names), header)
+        if joined:
+            rows = _layout.without_header(rows, names)
+        columns = _text_columns(rows, len(names))
     except csv.Error as error:
         raise ValueError(
             f"Cannot read line {reader.line_num}: {error}. Is a quotation mark left open?"

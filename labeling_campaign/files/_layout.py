@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from labeling_campaign._spelling import all_match
+from labeling_campaign._spelling import all_match, plain_name
 from utils.common.cells import as_text, check_usable_as_index
 from utils.common.errors import listed, warn
 
@@ -73,6 +73,22 @@ def _looks_like_data(row: list[str], below: list[list[str]]) -> bool:
     if len(row) == 1 and pairs and _SENTENCE.match(row[0]):
         return True
     return any(cell in column for cell, column in pairs) and row not in below
+
+
+def without_header(rows: Iterator[Row], names: list[str]) -> Iterator[Row]:
+    """Leave out each row that repeats the column names, as where two tables were joined."""
+
+    def plain(row: Row) -> list[str]:
+        texts = (as_text(cell).removeprefix("\ufeff") for cell in row)
+        return [plain_name(text) for text in texts]
+
+    header = plain(names)
+    for row in rows:
+        # A column that someone added to one of the tables has no name in the other.
+        pairs = [pair for pair in zip(header, plain(row), strict=False) if all(pair)]
+        is_header = len(pairs) >= min(2, len(header)) and all(a == b for a, b in pairs)
+        if not is_header:
+            yield row
 
 
 def columns_of(rows: Sequence[Row], width: int, empty: Any) -> list[tuple[Any, ...]]:

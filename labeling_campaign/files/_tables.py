@@ -75,20 +75,37 @@ def read_file(
     path: Path, sheet: str | None = None, needs: Any = (), usual: Any = "", **options: Any
 ) -> pd.DataFrame:
     """Without ``sheet``, prefer a sheet that has the columns ``needs``, then the ``usual`` one."""
-    suffix = path.suffix.lower()
-    if suffix not in LIMIT_MB:
-        raise ValueError(f"Cannot read {path.name}. Save it as .csv or .xlsx.")
-    if (size := path.stat().st_size / 1e6) > LIMIT_MB[suffix]:
-        raise ValueError(
-            f"{path.name} has {size:,.0f} MB, and the limit is {LIMIT_MB['.csv']} MB for CSV and "
-            f"{LIMIT_MB['.xlsx']} MB for XLSX. Use a random sample of the rows as your pool."
-        )
+    _check_readable(path)
     with naming(path):
-        if suffix == ".xlsx":
+        if path.suffix.lower() == ".xlsx":
             return _xlsx.read(
                 path, options.get("header"), sheet, needs, usual or "table" * bool(needs)
             )
         return _csv.read(path, **options)
+
+
+def read_every_table(path: Path) -> list[pd.DataFrame]:
+    """Read a returned batch: each visible sheet that holds a table, or a CSV file's cells as text.
+
+    Batches that were joined into one table are welcome, so a repeated header is left out.
+    """
+    _check_readable(path)
+    with naming(path), warnings.catch_warnings(action="ignore", category=UserWarning):
+        if path.suffix.lower() == ".xlsx":
+            return _xlsx.read_every_sheet(path)
+        return [_csv.read(path, as_text=True, joined=True)]
+
+
+def _check_readable(path: Path) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in LIMIT_MB:
+        raise ValueError(f"Cannot read {path.name}. Save it as .csv or .xlsx.")
+    size = path.stat().st_size / 1e6
+    if size > LIMIT_MB[suffix]:
+        raise ValueError(
+            f"{path.name} has {size:,.0f} MB, and the limit is {LIMIT_MB['.csv']} MB for CSV and "
+            f"{LIMIT_MB['.xlsx']} MB for XLSX. Use a random sample of the rows as your pool."
+        )
 
 
 def write_table(
@@ -127,6 +144,17 @@ def write_file(
     table: pd.DataFrame, path: Path, read_back: bool = False, may_replace: Callable = lambda: True
 ) -> str:
     """Return the new file's checksum, or "" if ``may_replace`` says no at the last moment."""
+    with drafted(table, path, read_back) as draft, naming(path):
+        written = checksum(draft)
+        if not may_replace():
+            return ""
+        os.replace(draft, path.resolve())
+    return written
+
+
+@contextmanager
+def drafted(table: pd.DataFrame, path: Path, read_back: bool = False) -> Iterator[Path]:
+    """Yield a finished, hidden file that can replace ``path.resolve()``. If unused, delete it."""
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".xlsx"):
         raise ValueError(f"Cannot write {path.name}. End the name in .csv or .xlsx.")
@@ -154,19 +182,18 @@ def write_file(
                 os.fsync(file.fileno())
             if path.exists():
                 shutil.copymode(path, draft)
-            written = checksum(draft)
-            if not may_replace():
-                return ""
-            os.replace(draft, path)
+        yield draft
     finally:
         draft.unlink(missing_ok=True)
-    return written
 
 
 def checksum(path: Path) -> str:
     """Return the file's checksum, or "" if the file does not exist."""
     with naming(path):
-        return hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
+        if not path.exists():
+            return ""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _check_same(table: pd.DataFrame, back: pd.DataFrame) -> None:

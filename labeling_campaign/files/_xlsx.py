@@ -32,6 +32,7 @@ from utils.common.errors import warn
 CHOICES = "choices"
 SHEETS = "sheets"  # likewise, the sheet that a table was read from, and then any others
 GUIDELINES = "how to label"  # likewise, the rows of a second sheet with this title
+AS_TABLE = "as table"  # likewise, whether to write it as an Excel table, which sorts whole rows
 _NOT_FOR_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 LONGEST_TEXT, _WIDEST_COLUMN = 32_767, 60
 _TOO_LONG = re.compile(rf"\A.{{{LONGEST_TEXT + 1}}}", re.DOTALL)
@@ -56,6 +57,25 @@ def read(
         table = _table(names, rows)
     table.attrs[SHEETS] = [sheet] if sheet else titles
     return table
+
+
+def read_every_sheet(path: Path) -> list[pd.DataFrame]:
+    tables, problems = [], []
+    with _opened(path) as book:
+        for sheet in book.worksheets:
+            if sheet.sheet_state != "visible" or sheet.title == GUIDELINES:
+                continue
+            try:
+                names, rows, _ = _layout.split_header(_rows(sheet), None)
+                table = _table(names, _layout.without_header(rows, names))
+            except ValueError as error:
+                problems.append(f"Sheet {sheet.title!r}: {error}")
+            else:
+                table.attrs[SHEETS] = [sheet.title]
+                tables.append(table)
+    if not tables:
+        raise ValueError(" ".join(problems) or "The workbook has no visible sheet with a table.")
+    return tables
 
 
 def first_sheet(path: Path) -> str:

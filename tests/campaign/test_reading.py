@@ -1,12 +1,15 @@
 """Files as people save them give the clean result, or a message that names the cause."""
 
+import hashlib
+import tracemalloc
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pandas as pd
 import pytest
 
-from labeling_campaign import read_table
+from labeling_campaign import read_table, write_table
+from labeling_campaign.files._tables import checksum, read_every_table
 
 ROWS = [
     ["id", "name", "balance", "y"],
@@ -250,3 +253,52 @@ def test_the_first_of_a_list_of_texts_is_no_header_in_silence(tmp_path, first):
     (tmp_path / "a.txt").write_text(f"{first}\nI want a refund\nNo card yet\n", "utf-8")
     with pytest.warns(UserWarning, match="looks like data"):
         read_table(tmp_path / "a.txt")
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_visible_table_of_a_returned_workbook(workbook):
+    path = workbook(
+        notes=[["same", "same"], ["a", "b"]],
+        first=[["Title"], ["id", "y"], [1, "no"], ["ID ", "y"], [2, "yes"]],
+        empty=[],
+        second=[["id", "y"], [3, None]],
+        hidden=[["id", "y"], [4, "no"]],
+        **{"how to label": [["id", "y"], [5, "no"]]},
+    )
+    book = openpyxl.load_workbook(path)
+    book["hidden"].sheet_state = "hidden"
+    book.save(path)
+    tables = [as_rows(table)[1:] for table in read_every_table(path)]
+    assert tables == [[[1, "no"], [2, "yes"]], [[3, None]]]
+
+
+def test_a_returned_workbook_without_a_table(workbook):
+    with pytest.raises(ValueError, match="table.xlsx: .*'notes'.*named 'same'"):
+        read_every_table(workbook(notes=[["same", "same"], ["a", "b"]], empty=[]))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["y", "yes; no", "=y"])
+def test_batches_that_were_joined_end_to_end(tmp_path, name):
+    write_table(pd.DataFrame({"id": [1], name: ["no"]}), tmp_path / "a.csv")
+    write_table(pd.DataFrame({"id": [2], name: ["yes"]}), tmp_path / "b.csv")
+    joined = tmp_path / "joined.csv"
+    joined.write_bytes((tmp_path / "a.csv").read_bytes() + (tmp_path / "b.csv").read_bytes())
+    (table,) = read_every_table(joined)
+    assert as_rows(table) == [["id", name], ["1", "no"], ["2", "yes"]]
+
+
+def test_a_large_file_is_never_held_in_memory(tmp_path):
+    path = tmp_path / "a.xlsx"
+    with path.open("wb") as file:
+        file.truncate(60_000_000)
+    tracemalloc.start()
+    try:
+        found = checksum(path)
+        with pytest.raises(ValueError, match="50 MB for XLSX"):
+            read_every_table(path)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 5e6
+    assert found == hashlib.sha256(path.read_bytes()).hexdigest()

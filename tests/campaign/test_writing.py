@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from labeling_campaign import next_batch, read_table, write_table
+from labeling_campaign.files._tables import drafted
 
 FORMULAS = ["=1+1", "+49 30 1234", "-2+3", "@SUM(A1)", "\t=1", "'=1", "''-x", "-"]
 TABLE = pd.DataFrame(
@@ -156,3 +157,11 @@ def test_answer_cells_have_the_text_format(tmp_path):
     write_table(next_batch(table, target="y", classes=["1-2", "3-4"]), tmp_path / "a.xlsx")
     answers = openpyxl.load_workbook(tmp_path / "a.xlsx").active["C"][1:]
     assert [(cell.value, cell.number_format) for cell in answers] == [(None, "@")] * 3
+
+
+def test_a_draft_is_finished_and_replaces_nothing_by_itself(path):
+    path.write_text("old")
+    with drafted(TABLE, path) as draft:
+        assert cells(read_table(draft)) == cells(TABLE)
+    assert path.read_text() == "old"
+    assert list(path.parent.iterdir()) == [path]

@@ -1,5 +1,6 @@
 """Read and write CSV. The format has no types, so a column gets one only if every cell fits it."""
 
+import codecs
 import csv
 import io
 import operator
@@ -10,12 +11,12 @@ from itertools import dropwhile, groupby, islice
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
 import numpy as np
 import pandas as pd
-from bs4 import UnicodeDammit
 
 from labeling_campaign._spelling import all_match
-from labeling_campaign.files import _layout
+from labeling_campaign.files import _layout, _totals
 from utils.common.cells import PLAIN_NUMBER, as_column, number_pattern
 from utils.common.errors import warn
 
@@ -40,9 +41,15 @@ def read(
     encoding: str | None = None,
     as_text: bool = False,
     joined: bool = False,
+    drop_totals: bool = False,
 ) -> pd.DataFrame:
     data = path.read_bytes()
-    text = data.decode(encoding).removeprefix("\ufeff") if encoding else decode(data)
+    if encoding:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    else:
+        text, is_unicode = decode(data)
+        if not is_unicode:
+            _warn_of_encoding(path, text)
     if joined:  # each of the files that were joined began with a byte-order mark
         text = re.sub("(?<=[\r\n])\ufeff", "", text)
     sep = sep or _separator_of(text[:100_000])
@@ -56,7 +63,7 @@ def read(
         names, rows, header = _layout.split_header(_whole_rows(reader, sep), header)
         rows = _data_rows(rows, len(names), header)
         if joined:
-            rows = _layout.without_header(rows, names)
+            rows = (row for row in rows if not _layout.is_header(row, names))
         columns = _text_columns(rows, len(names))
     except csv.Error as error:
         raise ValueError(
@@ -67,12 +74,18 @@ def read(
     if as_text:
         texts = ([unescape(text) or None for text in column.tolist()] for column in columns)
         return _layout.assemble(names, [pd.Series(cells, dtype=object) for cells in texts])
-    marks = (
-        [decimal] * len(names)
-        if decimal or sep in (",", _NO_SEPARATOR)
-        else _decimal_marks(names, columns)
-    )
-    return _layout.assemble(names, list(map(_typed, names, columns, marks)))
+
+    def typed_table(columns: list[np.ndarray]) -> pd.DataFrame:
+        marks = [decimal] * len(names)
+        if not decimal and sep not in (",", _NO_SEPARATOR):
+            marks = _decimal_marks(names, columns)
+        return _layout.assemble(names, list(map(_typed, names, columns, marks)))
+
+    table = typed_table(columns)
+    totals = _totals.find(table) if drop_totals else []
+    if totals:  # start again, since a word such as Total has changed its column's type
+        table = typed_table([np.delete(column, totals) for column in columns])
+    return table
 
 
 def write(table: pd.DataFrame, path: Path) -> None:
@@ -94,9 +107,33 @@ def write(table: pd.DataFrame, path: Path) -> None:
     )
 
 
-def decode(data: bytes) -> str:
-    """Decode as a byte-order mark says, or else as UTF-8 if that is valid, or as Windows-1252."""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+def decode(data: bytes) -> tuple[str, bool]:
+    """Return the text, and whether it was Unicode. Anything else is taken for Windows-1252."""
+    match = charset_normalizer.from_bytes(
+        data.removeprefix(codecs.BOM_UTF8),
+        # With more code pages to choose from, it takes "café" for Russian and "£5" for Japanese.
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        # Judge no sample of the text: valid UTF-8 must win however odd it looks, whatever it says.
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise ValueError(
+            "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8, or name "
+            "its encoding with encoding=."
+        )
+    return str(match), match.encoding != "cp1252"
+
+
+def _warn_of_encoding(path: Path, text: str) -> None:
+    first = re.search(r"[^\x00-\x7f]", text)
+    start = max(0, first.start() - 10) if first else 0
+    sample = text[start : start + 30]
+    warn(
+        f"{path.name} is not UTF-8, so it was read as Windows-1252. If {sample!r} looks wrong, "
+        "pass encoding=, such as 'cp1251' for Cyrillic or 'cp932' for Japanese."
+    )
 
 
 def escape(cell: Any) -> Any:

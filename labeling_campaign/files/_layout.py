@@ -75,20 +75,17 @@ def _looks_like_data(row: list[str], below: list[list[str]]) -> bool:
     return any(cell in column for cell, column in pairs) and row not in below
 
 
-def without_header(rows: Iterator[Row], names: list[str]) -> Iterator[Row]:
-    """Leave out each row that repeats the column names, as where two tables were joined."""
-
-    def plain(row: Row) -> list[str]:
-        texts = (as_text(cell).removeprefix("\ufeff") for cell in row)
-        return [plain_name(text) for text in texts]
-
-    header = plain(names)
-    for row in rows:
-        # A column that someone added to one of the tables has no name in the other.
-        pairs = [pair for pair in zip(header, plain(row), strict=False) if all(pair)]
-        is_header = len(pairs) >= min(2, len(header)) and all(a == b for a, b in pairs)
-        if not is_header:
-            yield row
+def is_header(row: Row, names: list[str]) -> bool:
+    """Whether a row repeats the column names, as it does where two tables were joined."""
+    n_same = 0
+    for cell, name in zip(row, names, strict=False):
+        text = as_text(cell).removeprefix("\ufeff")
+        if not text or not name:  # a column that someone added to only one of the tables
+            continue
+        if plain_name(text) != plain_name(name):
+            return False
+        n_same += 1
+    return n_same >= min(2, len(names))
 
 
 def columns_of(rows: Sequence[Row], width: int, empty: Any) -> list[tuple[Any, ...]]:

@@ -32,6 +32,7 @@ def read_table(
     """Read a CSV file of up to 500 MB, or an XLSX file of up to 50 MB.
 
     Only an empty cell counts as missing, so ``NA`` stays text. So do ``007`` and an 18-digit id.
+    A row of totals at the end is left out, with a warning.
 
     Parameters
     ----------
@@ -50,8 +51,8 @@ def read_table(
         The decimal mark of the numbers in a CSV file. By default it is detected, except that a file
         separated by commas is assumed to use a point.
     encoding : str, optional
-        The text encoding of a CSV file. By default, UTF-8, Windows-1252 and UTF-16 with a
-        byte-order mark are detected.
+        The text encoding of a CSV file. By default, UTF-8 and UTF-16 with a byte-order mark are
+        detected, and any other file is read as Windows-1252, with a warning.
 
     Examples
     --------
@@ -76,12 +77,13 @@ def read_file(
 ) -> pd.DataFrame:
     """Without ``sheet``, prefer a sheet that has the columns ``needs``, then the ``usual`` one."""
     _check_readable(path)
+    # Files with known columns are the tool's own, in which every row counts.
+    drop_totals = not needs
     with naming(path):
         if path.suffix.lower() == ".xlsx":
-            return _xlsx.read(
-                path, options.get("header"), sheet, needs, usual or "table" * bool(needs)
-            )
-        return _csv.read(path, **options)
+            usual = usual or ("table" if needs else "")
+            return _xlsx.read(path, options.get("header"), sheet, needs, usual, drop_totals)
+        return _csv.read(path, drop_totals=drop_totals, **options)
 
 
 def read_every_table(path: Path) -> list[pd.DataFrame]:

@@ -2,16 +2,14 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import openpyxl
@@ -20,11 +18,12 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import to_excel
-from openpyxl.utils.escape import unescape
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.filters import AutoFilter
+from openpyxl.worksheet.table import Table, TableColumn, TableStyleInfo
 
 from labeling_campaign._spelling import plain_name
-from labeling_campaign.files import _layout
+from labeling_campaign.files import _layout, _sheets, _totals
 from utils.common.cells import as_column, as_text
 from utils.common.errors import warn
 
@@ -40,100 +39,88 @@ _WRAPPED = Alignment(wrap_text=True, vertical="top")
 
 
 def read(
-    path: Path, header: int | None = None, sheet: Any = None, needs: Any = (), usual: str = ""
+    path: Path,
+    header: int | None = None,
+    sheet: str | None = None,
+    needs: Any = (),
+    usual: str = "",
+    drop_totals: bool = False,
 ) -> pd.DataFrame:
-    with _opened(path) as book:
-        titles, n_fitting = _titles(book, needs, usual)
-        if sheet is not None and sheet not in book.sheetnames:
-            raise ValueError(f"There is no sheet {sheet!r}. The workbook has {titles}.")
-        names, rows, _ = _layout.split_header(_rows(book[sheet or titles[0]]), header)
-        if sheet is None and n_fitting > 1 and (needs or usual != titles[0]):
-            advice = (
-                "If that is the wrong sheet, remove it"
-                if needs
-                else "Pass sheet= to choose another"
-            )
-            warn(f"Read the sheet {titles[0]!r} of {titles}. {advice}.")
-        table = _table(names, rows)
-    table.attrs[SHEETS] = [sheet] if sheet else titles
+    sheets = _sheets.load(path, sheet)
+    titles, n_fitting = _titles(sheets, needs, usual)
+    table = _table(sheets[titles[0]], header, drop_totals=drop_totals)
+    if n_fitting > 1 and (needs or usual != titles[0]):
+        advice = (
+            "If that is the wrong sheet, remove it" if needs else "Pass sheet= to choose another"
+        )
+        warn(f"Read the sheet {titles[0]!r} of {titles}. {advice}.")
+    table.attrs[SHEETS] = titles
     return table
 
 
 def read_every_sheet(path: Path) -> list[pd.DataFrame]:
-    tables, problems = [], []
-    with _opened(path) as book:
-        for sheet in book.worksheets:
-            if sheet.sheet_state != "visible" or sheet.title == GUIDELINES:
-                continue
-            try:
-                names, rows, _ = _layout.split_header(_rows(sheet), None)
-                table = _table(names, _layout.without_header(rows, names))
-            except ValueError as error:
-                problems.append(f"Sheet {sheet.title!r}: {error}")
-            else:
-                table.attrs[SHEETS] = [sheet.title]
-                tables.append(table)
+    tables = []
+    problems = []
+    for title, sheet in _sheets.load(path).items():
+        if title == GUIDELINES:
+            continue
+        try:
+            table = _table(sheet, joined=True)
+        except ValueError as error:
+            problems.append(f"Sheet {title!r}: {error}")
+        else:
+            table.attrs[SHEETS] = [title]
+            tables.append(table)
     if not tables:
         raise ValueError(" ".join(problems) or "The workbook has no visible sheet with a table.")
     return tables
 
 
 def first_sheet(path: Path) -> str:
-    with _opened(path) as book:
-        return _titles(book, (), "")[0][0]
+    return _titles(_sheets.load(path), (), "")[0][0]
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    with path.open("rb") as file:
-        try:
-            # A real workbook unpacks to about ten times its size.
-            unpacked = sum(part.file_size for part in ZipFile(file).infolist())
-            if unpacked > max(100e6, 50 * path.stat().st_size):
-                raise ValueError(f"It unpacks to {unpacked / 1e6:,.0f} MB. Save the table as CSV.")
-            yield openpyxl.load_workbook(file, read_only=True, data_only=True)
-        except (BadZipFile, KeyError, ParseError) as error:
-            raise ValueError(
-                "The file is damaged, has a password, or is not an XLSX workbook. Open it in your "
-                "spreadsheet and save it again."
-            ) from error
-
-
-def _titles(book: Any, needs: Any, usual: str) -> tuple[list[str], int]:
-    """Return the visible sheets, likeliest table first, and how many have the columns ``needs``."""
+def _titles(sheets: dict[str, _sheets.Sheet], needs: Any, usual: str) -> tuple[list[str], int]:
+    """Return the titles, likeliest table first, and how many sheets have the columns ``needs``."""
     fit = {}
-    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-        top = [[*filter(None, map(as_text, row))] for row in islice(_rows(sheet), 50)]
+    for title, sheet in sheets.items():
+        top = [[*filter(None, map(as_text, row))] for row in islice(sheet.rows(), 50)]
         has_all = any({*map(plain_name, needs)} <= {*map(plain_name, row)} for row in [[], *top])
-        has_all &= sheet.title != GUIDELINES
-        fit[sheet.title] = has_all, sheet.title == usual, min(2, max(map(len, top), default=0))
-    if not fit:
-        raise ValueError("The workbook has no visible sheet.")
+        has_all &= title != GUIDELINES
+        fit[title] = has_all, title == usual, min(2, max(map(len, top), default=0))
     return sorted(fit, key=fit.__getitem__, reverse=True), sum(has for has, *_ in fit.values())
 
 
-def _rows(sheet: Any) -> Iterator[list[Any]]:
-    sheet.reset_dimensions()  # some programs record a wrong size
-    for row in sheet.values:
-        cells = [(unescape(cell) or None) if isinstance(cell, str) else cell for cell in row]
-        while cells and cells[-1] is None:  # formatting alone can stretch a row to 16,384 cells
-            cells.pop()
-        yield cells
+def _table(
+    sheet: _sheets.Sheet, header: int | None = None, joined: bool = False, drop_totals: bool = False
+) -> pd.DataFrame:
+    names, below, header = _layout.split_header(sheet.rows(), header)
+    rows: list[_layout.Row] = []
+    marked = []
+    for number, row in enumerate(below, header + 1):
+        if not any(map(as_text, row)) or (joined and _layout.is_header(row, names)):
+            continue
+        if number in sheet.totals:
+            marked.append(len(rows))
+        rows.append(row)
+
+    table = _assemble(names, rows, sheet.column_numbers)
+    totals = _totals.find(table, marked) if drop_totals else []
+    if totals:  # start again, since a word such as Total has changed its column's type
+        rows = [row for position, row in enumerate(rows) if position not in totals]
+        table = _assemble(names, rows, sheet.column_numbers)
+    return table
 
 
-def _table(names: list[str], rows: Iterator[_layout.Row]) -> pd.DataFrame:
-    # By position, so that a stray note far to the right costs one column and not thousands.
-    filled = [
-        {i: cell for i, cell in enumerate(row) if cell is not None}
-        for row in rows
-        if any(map(as_text, row))
-    ]
-    named = {i: name for i, name in enumerate(names) if name}
-    used = sorted(set(named).union(*filled))
-    return _layout.assemble(
-        [named.get(i, f"column {i + 1}") for i in used],
-        [as_column([row.get(i) for row in filled]) for i in used],
-    )
+def _assemble(names: list[str], rows: list[_layout.Row], numbers: Sequence[int]) -> pd.DataFrame:
+    kept_names = []
+    columns = []
+    for position, cells in enumerate(_layout.columns_of(rows, len(names), None)):
+        name = names[position] if position < len(names) else ""
+        if name or cells.count(None) < len(cells):
+            kept_names.append(name or f"column {numbers[position]}")
+            columns.append(as_column(cells))
+    return _layout.assemble(kept_names, columns)
 
 
 def write(table: pd.DataFrame, path: Path) -> None:
@@ -154,6 +141,8 @@ def write(table: pd.DataFrame, path: Path) -> None:
     for name, labels in choices.items():
         if name in table.columns and labels and len(table):
             _add_drop_down(book, table.columns.get_loc(name) + 1, len(table), labels)
+    if table.attrs.get(AS_TABLE):
+        _add_table(sheet, [str(name) for name in table.columns], len(table))
 
     names = [_cell(sheet, _storable(str(name))) for name in table.columns]
     for cell in names:
@@ -194,6 +183,21 @@ def _as_xml(values: list[Any], letter: str, style: Callable, takes_answer: bool)
         yield xml and f'<c r="{letter}{n}" {xml}</c>'
 
 
+def _add_table(sheet: Any, names: list[str], n_rows: int) -> None:
+    """Tie the columns together, so that sorting by one of them moves whole rows."""
+    area = f"A1:{get_column_letter(len(names))}{n_rows + 1}"
+    stored = [_storable(name) for name in names]
+    are_distinct = len({name.strip().casefold() for name in names}) == len(names)
+    are_allowed = all(name.strip() and len(name) <= 255 for name in stored)
+    if not (n_rows and are_distinct and are_allowed):  # Excel would call such a table damaged
+        sheet.auto_filter.ref = area
+        return
+    table = Table(displayName="batch", ref=area, autoFilter=AutoFilter(ref=area))
+    table.tableColumns = [TableColumn(id=n, name=name) for n, name in enumerate(stored, 1)]
+    table.tableStyleInfo = TableStyleInfo(name="TableStyleLight1", showRowStripes=True)
+    sheet.tables.add(table)
+
+
 def _add_guidelines(sheet: Any, rows: list[list[Any]]) -> None:
     sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 30, 90
     for row in rows:
@@ -231,8 +235,10 @@ def _storable(value: Any) -> Any:
         exact = value.year >= 1900 and not value.tzinfo and value.microsecond % 1000 == 0
     elif isinstance(value, int | float):
         exact = abs(float(value)) < (1e15 if isinstance(value, int) else np.inf)
+    elif isinstance(value, date):
+        exact = value.year >= 1900
     else:
-        exact = isinstance(value, date | time | timedelta)
+        exact = isinstance(value, time | timedelta)
     if exact:
         midnight = isinstance(value, datetime) and value.time() == time()
         return value.date() if midnight else value

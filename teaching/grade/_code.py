@@ -22,7 +22,7 @@ def read(path: Path, function: str) -> str:
     if path.suffix.lower() == ".zip":
         raise Ungradable("This is an archive. Please unpack it and grade again.")
     try:
-        text = decode(path.read_bytes())
+        text, _ = decode(path.read_bytes())
         if path.suffix.lower() == ".ipynb" or text.lstrip().startswith("{"):
             text = _code_in(json.loads(text), function)
     except (OSError, ValueError, KeyError, TypeError) as error:

@@ -1,12 +1,15 @@
 """Files as people save them give the clean result, or a message that names the cause."""
 
 import hashlib
+import re
 import tracemalloc
+from datetime import datetime, time, timedelta
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.worksheet.table import Table
 
 from labeling_campaign import read_table, write_table
 from labeling_campaign.files._tables import checksum, read_every_table
@@ -56,7 +59,6 @@ FORMS = {
     "semicolons with points": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "BOM": CLEAN.encode("utf-8-sig"),
-    "Windows-1252": EUROPEAN.encode("cp1252"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "CR": CLEAN.replace("\n", "\r"),
     "empty rows": "\n" + CLEAN.replace("\n", "\r\n\r\n,,,\r\n"),
@@ -83,15 +85,34 @@ def test_the_header_can_be_named(read):
     assert as_rows(read("Made,on,Monday,\n" + CLEAN, header=2)) == ROWS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_one_accent_far_down_the_file(read, encoding):
-    text = "id,name\n" + "1,Ann\n" * 20_000 + "2,Renée €\n"
-    assert read(text.encode(encoding))["name"].iloc[-1] == "Renée €"
+@pytest.mark.parametrize("n_above", [0, 20_000])
+@pytest.mark.parametrize("cell", ["Renée €", "café", "£5", "São Paulo", "20 °C", "it’s"])
+def test_windows_1252_is_read_and_named(read, cell, n_above):
+    text = "id,name\n" + "1,Ann\n" * n_above + f"2,{cell}\n"
+    with pytest.warns(UserWarning, match=f"table.csv .*Windows-1252.*{cell}.*encoding="):
+        assert read(text.encode("cp1252"))["name"].iloc[-1] == cell
 
 
-@pytest.mark.parametrize("cell", ["€847", "≥65", "½", "Ã©", "°C", "✓", "東", "😀"])
-def test_valid_utf8_always_wins(read, cell):
-    assert read(f"id,a\n1,{cell}\n")["a"].tolist() == [cell]
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("encoding", "town"),
+    [("cp1251", "Москва"), ("cp932", "東京、大阪"), ("gb18030", "北京"), ("cp1250", "Łódź")],
+)
+def test_another_encoding_is_never_garbled_in_silence(read, encoding, town):
+    data = f"id,town\n1,{town}\n".encode(encoding)
+    with pytest.raises((UserWarning, ValueError), match="encoding="):
+        read(data)
+    assert read(data, encoding=encoding)["town"].tolist() == [town]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize(
+    "cell", ["€847", "≥65", "½", "Ã©", "°C", "✓", "東", "😀", "\x1b\x07é§§±", "charset=cp1252 é"]
+)
+def test_valid_unicode_always_wins(read, cell, encoding):
+    table = read(f"{cell},a\n1,x{cell}\n".encode(encoding))
+    assert as_rows(table) == [[cell, "a"], [1, f"x{cell}"]]
 
 
 @pytest.mark.parametrize("sep", ",;\t|")
@@ -302,3 +323,158 @@ def test_a_large_file_is_never_held_in_memory(tmp_path):
         tracemalloc.stop()
     assert peak < 5e6
     assert found == hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def edit_xml(path, pattern, replacement):
+    """Change the first sheet to what another program would have written."""
+    with ZipFile(path) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet], n_changes = re.subn(pattern, replacement, parts[sheet])
+    assert n_changes
+    with ZipFile(path, "w") as book:
+        for name, part in parts.items():
+            book.writestr(name, part)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [7, -0.5, 1e22, False, datetime(2024, 2, 29), datetime(2024, 2, 29, 8, 30, 1, 500_000)]
+    + [time(8, 30), timedelta(hours=30), "#N/A", " two  spaces ", "a_xb"],
+)
+def test_a_cell_comes_back_as_it_is(workbook, cell):
+    found = read_table(workbook(data=[["a", "b"], [cell, 1], ["text", 2]]))["a"][0]
+    assert (found, type(found)) == (cell, type(cell))
+
+
+@pytest.mark.parametrize(
+    ("xml", "cell"),
+    [
+        ("><v>123456789012345679</v>", 123456789012345679),
+        (' t="str"><v>123456789012345679</v>', "123456789012345679"),
+        (' t="inlineStr"><is><t> a </t></is>', " a "),
+        (' t="inlineStr"><is><t>a_x000D_b_xD83D_ _x005F_x0041_</t></is>', "a\rb\ud83d _x0041_"),
+        ("><f>1+1</f><v>2</v>", 2),
+    ],
+)
+def test_cells_as_other_programs_write_them(workbook, xml, cell):
+    path = workbook(data=[["a", "b"], [0, 1], ["text", 2]])
+    edit_xml(path, rb'<c r="A2".*?</c>', f'<c r="A2"{xml}</c>'.encode())
+    assert read_table(path)["a"].tolist() == [cell, "text"]
+
+
+def test_a_sheet_that_is_cut_short(workbook):
+    path = workbook(data=ROWS)
+    edit_xml(path, rb'(?s)="B3".*', b"")
+    with pytest.raises(ValueError, match="table.xlsx: The file is damaged"):
+        read_table(path)
+
+
+@pytest.mark.parametrize(
+    ("stray", "name"),
+    [("XFD1048576", "column 16384"), ("XFD900", "column 16384"), ("C999999", "b")],
+)
+def test_a_stray_cell_far_away_changes_no_row_number(workbook, stray, name):
+    path = workbook(data=[[], [], [None, "a", "b"], *[[None, n, "x"] for n in range(500)]])
+    book = openpyxl.load_workbook(path)
+    book.active[stray] = "note"
+    book.save(path)
+    table = read_table(path, header=3)
+    assert table["a"].dropna().tolist() == list(range(500))
+    assert (len(table), table.columns[-1], table.iloc[-1, -1]) == (501, name, "note")
+
+
+def test_cells_scattered_over_a_whole_sheet_are_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for number in range(1, 8000):
+        book.active.cell(number, number, 1)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match="7,999 rows and 7,999 columns"):
+        read_table(tmp_path / "a.xlsx")
+
+
+SALES = [["id", "town", "units", "price"]] + [
+    [n, f"town {n}", units, price]
+    for n, (units, price) in enumerate([(3, 1.5), (8, 2.25), (2, 9), (7, 4), (5, 3), (4, 0.5)], 1)
+]
+TINY = [["name", "n"], ["Ann", 1], ["Bo", 2]]
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def saved(request, tmp_path):
+    def saved(rows):
+        path = tmp_path / f"sales.{request.param}"
+        write_table(pd.DataFrame(rows[1:], columns=rows[0], dtype=object), path, overwrite=True)
+        return path
+
+    return saved
+
+
+@pytest.mark.parametrize(
+    ("rows", "totals"),
+    [
+        (SALES, [["Total", None, 29, 20.25]]),
+        (SALES, [[None, "Summe:", 29, None]]),
+        (SALES, [[None, None, 29, 20.25]]),
+        (SALES, [[None, "Yhteensä", 29, 20.25]]),
+        (SALES, [[None, "TOTAL", 29, 3.375]]),
+        (SALES, [["Subtotal", None, 29, 20.25], ["Grand total", None, 29, 20.25]]),
+        (TINY, [["Total", 3]]),
+    ],
+)
+def test_totals_are_left_out_aloud(saved, rows, totals):
+    clean = read_table(saved(rows))
+    path = saved(rows + totals)
+    with pytest.warns(UserWarning, match="Left out data row .* totals"):
+        pd.testing.assert_frame_equal(read_table(path), clean)
+    assert len(read_every_table(path)[0]) == len(clean) + len(totals)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*TINY, ["Cy", 3]],
+        [["a", "b"], *[[0, 0]] * 9],
+        [["a", "b"], *[[0, 0]] * 9, [0, 1], [0, 1]],
+        [["name", "town", "n"], ["Ann", "Rome", 5], ["Bo", "Bonn", 6], ["Total", "Paris", 7]],
+        [["sex", "n"], ["Total", 0], ["f", 2], ["m", 3], ["Total", 5]],
+    ],
+)
+def test_real_rows_are_no_totals(saved, rows):
+    assert as_rows(read_table(saved(rows))) == rows
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["a", "b"], [1, 10], [2, 20], [3, 30]],
+        [["id", "name", "n"], [1, "Ann", 5], [2, "Bo", 6], [3, "Total", 7]],
+        [*SALES, [7, "Total", 6, 2]],
+        [*TINY, ["Total", None]],
+    ],
+)
+def test_a_row_that_may_be_totals_is_kept_aloud(saved, rows):
+    with pytest.warns(UserWarning, match="Kept data row .* totals"):
+        assert as_rows(read_table(saved(rows))) == rows
+
+
+def test_totals_that_were_never_computed(workbook):
+    path = workbook(data=[*SALES, [], ["Total", None, "=SUM(C2:C7)", None], ["Source: us"]])
+    with pytest.warns(UserWarning, match="Left out data row 7.* totals"):
+        assert read_table(path)["id"].tolist() == [1, 2, 3, 4, 5, 6, "Source: us"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_running_sum_is_no_total(workbook):
+    rows = [[name, n, f"=SUM(B$2:B{row})"] for row, (name, n) in enumerate(TINY[1:], 2)]
+    assert len(read_table(workbook(data=[["name", "n", "so far"], *rows]))) == 2
+
+
+def test_the_totals_row_of_an_excel_table(workbook):
+    path = workbook(data=[*SALES, ["Mean", None, 4.8, 3.4]])
+    book = openpyxl.load_workbook(path)
+    book.active.add_table(Table(displayName="sales", ref="A1:D8", totalsRowCount=1))
+    book.save(path)
+    with pytest.warns(UserWarning, match="Left out data row 7.* totals"):
+        assert as_rows(read_table(path)) == SALES

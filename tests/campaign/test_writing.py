@@ -3,14 +3,18 @@
 import csv
 import os
 import re
+from datetime import date
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.xml.functions import fromstring
 
 from labeling_campaign import next_batch, read_table, write_table
 from labeling_campaign.files._tables import drafted
+from labeling_campaign.files._xlsx import AS_TABLE
 
 FORMULAS = ["=1+1", "+49 30 1234", "-2+3", "@SUM(A1)", "\t=1", "'=1", "''-x", "-"]
 TABLE = pd.DataFrame(
@@ -165,3 +169,34 @@ def test_a_draft_is_finished_and_replaces_nothing_by_itself(path):
         assert cells(read_table(draft)) == cells(TABLE)
     assert path.read_text() == "old"
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_date_before_1900_is_kept_as_text(tmp_path):
+    write_table(pd.DataFrame({"id": [1], "born": [date(1850, 3, 1)]}), tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx")["born"].tolist() == ["1850-03-01"]
+
+
+def write_batch(path, names, n_rows):
+    table = pd.DataFrame([["x"] * len(names)] * n_rows, columns=names)
+    table.attrs[AS_TABLE] = True
+    write_table(table, path)
+
+
+def test_a_batch_is_an_excel_table_with_the_names_of_its_header(tmp_path):
+    write_batch(tmp_path / "a.xlsx", ["id", 2024, "a\r\nb", '<"&>', "_x0041_"], 3)
+    assert list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.tables) == ["batch"]
+    with ZipFile(tmp_path / "a.xlsx") as book:
+        table = fromstring(book.read("xl/tables/table1.xml"))
+    assert table.get("ref") == table.find("{*}autoFilter").get("ref") == "A1:E4"
+    names = [column.get("name") for column in table.find("{*}tableColumns")]
+    assert names == ["id", "2024", "a_x000D__x000a_b", '<"&>', "_x005F_x0041_"]
+
+
+@pytest.mark.parametrize(
+    ("names", "n_rows"), [(["id", "ID"], 2), (["id", "y"], 0), (["id", "y" * 256], 2)]
+)
+def test_a_batch_that_cannot_be_an_excel_table_gets_a_filter(tmp_path, names, n_rows):
+    write_batch(tmp_path / "a.xlsx", names, n_rows)
+    sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
+    assert not sheet.tables
+    assert sheet.auto_filter.ref == f"A1:B{n_rows + 1}"

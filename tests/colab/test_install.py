@@ -42,10 +42,11 @@ def assert_installed(printed):
 @pytest.fixture(autouse=True)
 def changes_no_other_package(monkeypatch):
     monkeypatch.delenv("LABELING_BUDGET_SOURCE")
-    pip("uninstall", "--yes", "--quiet", "labeling-budget")
+    not_in_colab = ["labeling-budget", "python-calamine"]
+    pip("uninstall", "--yes", "--quiet", *not_in_colab)
     before = pip("freeze")
     yield
-    pip("uninstall", "--yes", "--quiet", "labeling-budget")
+    pip("uninstall", "--yes", "--quiet", *not_in_colab)
     assert pip("freeze") == before
 
 

@@ -1,67 +1,114 @@
-"""Check a campaign's settings, and convert them for the store."""
+"""Check the arguments that a campaign was opened with, and store those that change a setting."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from labeling_campaign.exchange._folder import folded
-from labeling_campaign.store._json import dumps, loads
+from labeling_campaign._spelling import bare, folded, plain_name
+from labeling_campaign.store._classes import by_todays_names
+from labeling_campaign.store._settings import CODE, PASS_AGAIN, Settings
+from labeling_campaign.store._state import State
 from labeling_campaign.table._labels import as_list
 from utils.common.cells import as_text, key
 from utils.common.errors import check_count, listed
 from utils.common.money import check_money
 from utils.common.votes import OWNER
 
-PASS_AGAIN = "(a function or a model)"
+
+def change(state: State, given: dict[str, Any]) -> None:
+    """An argument that is left out keeps its stored value."""
+    own, values = state.settings, dict(given)
+    for name in given.keys() & {"drop", "text"}:
+        values[name] = as_list(given[name])
+    for name in given.keys() & {*CODE}:
+        values[name] = given[name] if isinstance(given[name], str | None) else PASS_AGAIN
+    for name in given.keys() & {"guess", "search", "instructions", "sheet", "embed", "positive"}:
+        values[name] = None if isinstance(given[name], str) and not given[name] else values[name]
+    if "id_column" in given:
+        values["id_column"] = given["id_column"] or "id"
+    if "classes" in given:
+        values |= _classes(state, given["classes"])
+    if "positive" in given:
+        values["positive"] = state.former.get(key(values["positive"]), values["positive"])
+    if "labelers" in given:
+        values["labelers"] = _team(state, given["labelers"])
+        values.setdefault("overlap", own.overlap if len(values["labelers"]) > 1 else 0)
+    _check(Settings(**vars(own) | values))
+    state.change_settings(**values)
 
 
-def checked(settings: dict[str, Any]) -> dict[str, Any]:
-    check_money(settings["budget"], settings["cost"])
-    check_count(settings["batch_size"], "batch_size")
-    team = [str(name) for name in as_list(settings["labelers"])]
+def keep_the_question(state: State, given: dict[str, Any]) -> dict[str, Any]:
+    """Refuse to change what the labels are about. Return the other arguments."""
+    stored = vars(state.settings) | {"sheet": state.settings.sheet_read}
+    fixed = [name for name in ("target", "id_column", "text", "sheet") if name in given]
+    for name in fixed:
+        wanted = given[name] or {"id_column": "id", "sheet": stored["sheet"]}.get(name)
+        before, after = (sorted(map(plain_name, as_list(names))) for names in (stored[name], wanted))
+        if before != after and (name != "sheet" or before):
+            raise ValueError(
+                f"This campaign has {name}={stored[name]!r}, which cannot become {given[name]!r}. "
+                "To start another campaign, copy the original to another folder."
+            )
+    return {name: value for name, value in given.items() if name not in fixed}
+
+
+def code_for(own: Settings, given: dict[str, Any]) -> dict[str, Any]:
+    """Return the model, the strategy and the encoder. The store knows only that they were given."""
+    wanted = [name for name in CODE if getattr(own, name) == PASS_AGAIN]
+    if missing := [name for name in wanted if isinstance(given.get(name), str | None)]:
+        raise ValueError(
+            f"Pass {'= and '.join(missing)}= again, or None for the default. A function or a model "
+            "cannot be stored."
+        )
+    return {name: given[name] if name in wanted else getattr(own, name) for name in CODE}
+
+
+def differences(before: Settings, after: Settings) -> list[str]:
+    old, new = ({n: _plain(v) for n, v in vars(settings).items()} for settings in (before, after))
+    names = [n for n in old if old[n] != new[n] and n not in ("assumed_positive", "sheet_read")]
+    said = {name: f"{name}={new[name]!r} (was {old[name]!r})" for name in names}
+    if "classes" in said:
+        said.pop("descriptions", None)
+        added = [label for label in after.classes if label not in before.classes]
+        if added and len(after.classes) == len(before.classes) + len(added):
+            said["classes"] = f"classes (added {listed(map(repr, added))})"
+    return [name if name in ("instructions", "descriptions") else said[name] for name in said]
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _classes(state: State, given: Any) -> dict[str, list]:
+    """A class that is given without a description keeps its stored one."""
+    labels, former = as_list(given), state.former
+    if isinstance(given, Mapping):
+        return by_todays_names(labels, map(as_text, given.values()), former)
+    todays = (key(former.get(key(label), label)) for label in labels)
+    return by_todays_names(labels, [state.descriptions.get(k, "") for k in todays], former)
+
+
+def _team(state: State, given: Any) -> list[str]:
+    """A name that differs from a known one only in case, accents or spacing is the same person."""
+    names = [str(name).strip() for name in as_list(given)]
+    known = [*state.settings.labelers, *(order.labeler for order in state.history.orders)]
+    spelled = {bare(name): name for name in known if name not in (*names, "", OWNER)}
+    return [name if name in known else spelled.pop(bare(name), name) for name in names]
+
+
+def _check(own: Settings) -> None:
+    check_money(own.budget, own.cost)
+    check_count(own.batch_size, "batch_size")
+    team = list(own.labelers)
     names = {folded(name) for name in team if re.fullmatch(r"\w+([ .-]\w+)*", name)} - {OWNER}
     if len(names) < len(team):
         raise ValueError(
             "Each labeler needs a different name that can be part of a file name, and is not "
             f"{OWNER!r}. Got {team}."
         )
-    if not 0 <= settings["overlap"] <= 1 or (settings["overlap"] and len(team) < 2):
+    if not 0 <= own.overlap <= 1 or (own.overlap and len(team) < 2):
         raise ValueError("overlap must be a share from 0 to 1, and needs at least two labelers.")
-    if not isinstance(settings["instructions"], str | None):
+    if not isinstance(own.instructions, str | None):
         raise ValueError(
             "instructions must be one text. If they are in a file, pass the file's contents."
         )
-    lists = {name: as_list(settings[name]) for name in ("classes", "drop", "text")}
-    described = settings["classes"] if isinstance(settings["classes"], Mapping) else {}
-    lists["descriptions"] = [as_text(described.get(label)) for label in lists["classes"]]
-    return settings | lists | {"labelers": team, "id_column": settings["id_column"] or "id"}
-
-
-def storable(settings: dict[str, Any]) -> dict[str, Any]:
-    """Leave out functions and models, which may hold API keys. An encoder's name is kept."""
-    code = [n for n in ("model", "strategy", "embed") if not isinstance(settings[n], str | None)]
-    return loads(dumps(settings | dict.fromkeys(code, PASS_AGAIN)))
-
-
-def reopened(stored: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Return the arguments for `Campaign`. A class given by name keeps its stored description."""
-    if code := [n for n in stored if stored[n] == PASS_AGAIN and n not in changes]:
-        raise ValueError(
-            f"Pass {'= and '.join(code)}= again, or None for the default. A function or a model "
-            "cannot be stored."
-        )
-    given = stored | changes
-    described = dict(zip(map(key, stored["classes"]), given.pop("descriptions", ()), strict=False))
-    if not isinstance(given["classes"], Mapping):
-        given["classes"] = {c: described.get(key(c)) for c in as_list(given["classes"])}
-    return given
-
-
-def differences(now: dict[str, Any], stored: dict[str, Any]) -> list[str]:
-    said = {n: f"{n}={now[n]!r} (was {stored[n]!r})" for n in stored if now[n] != stored[n]}
-    if "classes" in said:
-        said.pop("descriptions", None)
-        added = [label for label in now["classes"] if label not in stored["classes"]]
-        if added and len(now["classes"]) == len(stored["classes"]) + len(added):
-            said["classes"] = f"classes (added {listed(map(repr, added))})"
-    return [name if name in ("instructions", "descriptions") else said[name] for name in said]

@@ -1,7 +1,6 @@
 """The routine of a campaign. Its whole state is in the store, one file beside the original."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,11 +9,10 @@ from typing import Any, Self
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from labeling_campaign import _settings
+from labeling_campaign import _opening, _settings
 from labeling_campaign._steps import Steps
-from labeling_campaign.exchange import _collecting, _exports, _pages, _sending
-from labeling_campaign.exchange._folder import Folder
-from labeling_campaign.files._tables import write_file
+from labeling_campaign.exchange import _batches, _collecting, _exports, _sending, _updating
+from labeling_campaign.exchange._folder import EXPORTS, is_store
 from labeling_campaign.model._embedding import Embedder
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
@@ -23,59 +21,76 @@ from labeling_campaign.report import _scoring
 from labeling_campaign.report._parts import Report
 from labeling_campaign.report._report import make_report
 from labeling_campaign.store import _classes
-from labeling_campaign.store._copies import fullest
-from labeling_campaign.store._state import Order, State
+from labeling_campaign.store._history import Order
+from labeling_campaign.store._settings import Settings
+from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import require
-from labeling_campaign.table._labels import as_list
 from utils import strategies
 from utils.common.cells import as_text, key
-from utils.common.errors import check_count, warn
+from utils.common.errors import check_count, listed, warn, warn_of_assumed_positive
+from utils.common.money import as_number
 from utils.common.votes import OWNER
+
+File = str | os.PathLike[str]
+
+
+class _Stored:
+    """The default of an argument that keeps its stored value if it is left out."""
+
+    def __repr__(self) -> str:
+        return "stored"
+
+
+STORED: Any = _Stored()
+_SETTINGS = vars(Settings())
 
 
 class Campaign:
     """Send batches to labelers, collect their answers and keep track of the budget.
 
-    If the campaign has already begun, it continues where it stopped, with the settings that you
-    pass here. It saves these settings in its store, and never writes to your original file.
-    :doc:`own-data` follows one campaign from start to end.
+    The settings live in the campaign's store. An argument that you leave out keeps its stored
+    value, and has its default only in a new campaign. An empty value, such as ``drop=[]``, clears
+    a setting. Your original file is never changed. :doc:`own-data` follows one campaign from start
+    to end.
 
     Parameters
     ----------
     path : str or Path
         The CSV or XLSX file with your original table. The campaign keeps its files beside it. Once
-        the store exists, the original may be missing.
+        the store exists, the original may be missing, and the store's own path works too.
     target : str
-        The name of the column of labels. It is added if the table has no such column.
+        The name of the column of labels. It is added if the table has no such column. A new
+        campaign needs it.
     budget : float
-        The total to spend.
+        The total to spend. A new campaign needs it.
     classes : list or dict
         All possible labels, or a dict from each label to its description. A labeler may also answer
         ``skip``.
     instructions : str, optional
         The guidelines for labelers. Every batch shows them, along with the class descriptions.
-    pages : bool
+    pages : bool, default False
         Whether to also write each batch as an HTML page, for labeling in a browser.
-    id_column : str
+    id_column : str, default "id"
         The name of the column that identifies each row. If the table has no such column, it is
         added, and numbers the rows from 1.
-    cost : float
-        The price of one answer.
-    batch_size : int
+    cost : float, default 1
+        The price of one answer. A new price applies only to the rows that are sent from then on.
+    batch_size : int, default 50
         The number of new rows per round, for all labelers together.
     audit : int, optional
         The number of random rows that are set aside to score the model. The default is the smallest
         of 100, a fifth of the unlabeled rows, and a fifth of the answers that the budget buys.
         Passing a larger number later adds more random rows.
     accept_corrections : bool
-        Whether a returned batch may change an earlier answer.
+        Whether a returned batch may change an earlier answer. This is not stored, and lasts as
+        long as this object.
     labelers : list of str
         The names of the people who label. Each of them gets a separate batch file.
-    overlap : float
+    overlap : float, default 0
         The share of each round's rows that go to two labelers, so that agreement can be measured.
     positive : optional
         The class to look for when scoring, ranking and using `utils.strategies.greedy`. With two
-        classes, the default is the second in sorted order.
+        classes, the default is the second in sorted order, and it stays that class after a rename.
     drop : list of str
         The columns that must not be used as features, such as those that leak the label. They still
         appear in the batch.
@@ -98,7 +113,7 @@ class Campaign:
     search : str, optional
         A word or phrase to look for, in upper or lower case. Only rows whose text contains it are
         sent, and no audit rows.
-    seed : int
+    seed : int, default 0
         The seed decides every random choice, including any unset ``random_state`` of the model.
     sheet : str, optional
         The name of the sheet to read, if the original is an XLSX file. The default is the first
@@ -113,10 +128,14 @@ class Campaign:
         The decimal mark of the numbers, if the original is a CSV file. By default it is detected,
         except that a file separated by commas is assumed to use a point.
     encoding : str, optional
-        The text encoding, if the original is a CSV file. By default, UTF-8, Windows-1252 and UTF-16
-        with a byte-order mark are detected.
+        The text encoding, if the original is a CSV file. By default it is detected.
     verbose : bool
         Whether to print what is sent and collected.
+
+    Notes
+    -----
+    A function or a model cannot be stored. So once you have passed one as ``model``, ``strategy``
+    or ``embed``, pass it every time, or pass None to return to the default.
 
     Examples
     --------
@@ -135,45 +154,52 @@ class Campaign:
 
     def __init__(
         self,
-        path: str | os.PathLike[str],
+        path: File,
         *,
-        target: str,
-        budget: float,
-        classes: Sequence[Any] | Mapping[Any, str] = (),
-        instructions: str | None = None,
-        pages: bool = False,
-        id_column: str = "id",
-        cost: float = 1,
-        batch_size: int = 50,
-        audit: int | None = None,
+        target: str = STORED,
+        budget: float = STORED,
+        classes: Sequence[Any] | Mapping[Any, str] = STORED,
+        instructions: str | None = STORED,
+        pages: bool = STORED,
+        id_column: str = STORED,
+        cost: float = STORED,
+        batch_size: int = STORED,
+        audit: int | None = STORED,
         accept_corrections: bool = False,
-        labelers: Sequence[str] = (),
-        overlap: float = 0,
-        positive: Any = None,
-        drop: Sequence[str] = (),
-        model: Any = None,
-        strategy: strategies.Strategy | None = None,
-        text: Sequence[str] | None = None,
-        embed: Callable[[list[str]], Any] | str | None = None,
-        guess: str | None = None,
-        search: str | None = None,
-        seed: int = 0,
-        sheet: str | None = None,
-        header: int | None = None,
-        sep: str | None = None,
-        decimal: str | None = None,
-        encoding: str | None = None,
+        labelers: Sequence[str] = STORED,
+        overlap: float = STORED,
+        positive: Any = STORED,
+        drop: Sequence[str] = STORED,
+        model: Any = STORED,
+        strategy: strategies.Strategy | None = STORED,
+        text: Sequence[str] | None = STORED,
+        embed: Callable[[list[str]], Any] | str | None = STORED,
+        guess: str | None = STORED,
+        search: str | None = STORED,
+        seed: int = STORED,
+        sheet: str | None = STORED,
+        header: int | None = STORED,
+        sep: str | None = STORED,
+        decimal: str | None = STORED,
+        encoding: str | None = STORED,
         verbose: bool = True,
     ) -> None:
-        given = {n: value for n, value in locals().items() if n not in ("self", "path", "verbose")}
-        self._steps, self._verbose = Steps(Path(path).absolute(), _settings.checked(given)), verbose
+        given = {n: value for n, value in locals().items() if n in _SETTINGS and value is not STORED}
+        self._given, self._may_correct, self._verbose = given, accept_corrections, verbose
+        self._steps = steps = Steps(Path(path).absolute())
         self._last: tuple[Any, ...] = ()  # what the last learner was made from, and that learner
-        self._steps.run(self._check)
-        self._say()
+
+        def work(state: State) -> None:
+            if not state.has_changed:  # it was not started just now
+                _opening.reopen(state, steps.folder, given)
+            self._check(state)
+
+        with steps.step("open", work, partial(_opening.start, steps, given)):
+            self._say()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], **changes: Any) -> Self:
-        """Continue a campaign with the settings that it has stored.
+    def open(cls, path: File, **changes: Any) -> Self:
+        """Continue a campaign. This is `Campaign`, except that it never starts a new one.
 
         Parameters
         ----------
@@ -181,28 +207,10 @@ class Campaign:
             The file of the original table, or the campaign's store.
         **changes
             The arguments of `Campaign` that you want to change. They are stored, and also apply
-            wherever else this campaign is open. A function or a model cannot be stored, so pass it
-            again each time.
+            wherever else this campaign is open.
         """
-        path = Path(path).absolute()
-        named = re.fullmatch(r"(.*)-store.*(\.sqlite)", path.name)
-        folder = Folder(path.with_name(named[1] + named[2]) if named else path)
-        if not (best := fullest(folder.copies("store"))):
-            raise FileNotFoundError(
-                f"Found no {folder.path('store')}. To start a campaign, call Campaign(...)."
-            )
-        facts = best[1].facts
-        stored = facts["settings"]
-        original = folder.original.with_suffix(facts["suffix"]) if named else path
-        if "labelers" in changes and len(as_list(changes["labelers"])) < 2:
-            changes.setdefault("overlap", 0)
-        campaign = cls(original, **_settings.reopened(stored, changes))
-        now = _settings.storable(campaign._steps.settings)
-        names = [*changes, *["descriptions"] * ("classes" in changes)]
-        code = {n for n in now if _settings.PASS_AGAIN in (now[n], stored.get(n))}
-        if news := {name: now[name] for name in now if name in names and name not in code}:
-            campaign._steps.run(lambda state: state.facts["changes"].append(news))
-        return campaign
+        Steps(Path(path).absolute()).require_a_store()
+        return cls(path, **changes)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -223,25 +231,29 @@ class Campaign:
         """
         state = self._steps.state
         rows, answers, spelled = state.rows, _exports.answers_table(state), state.spellings()
-        ids = {i: cells.get(rows.id_column, i) for i, cells in state.deleted.items()}
-        ids |= zip(rows.ids, rows.table[rows.id_column].tolist(), strict=True)
+        id_cells = rows.table[rows.id_column]
+        are_numbers = id_cells.dtype.kind == "i"  # then so were the ids of the rows that are gone
+        ids = {i: int(i) if are_numbers and i.isdecimal() else i for i in answers["id"]}
+        ids |= zip(rows.ids, id_cells.tolist(), strict=True)
         return answers.drop(columns="replaces", errors="ignore").assign(
-            id=[ids.get(row_id, row_id) for row_id in answers["id"]],
+            id=[ids[row_id] for row_id in answers["id"]],
             label=[spelled[key(label)] for label in answers["label"]],
         )
 
     @property
     def spent(self) -> float:
         """The cost of the answers so far. Corrections and your own labels are free."""
-        return self._steps.state.spent()
+        return as_number(self._steps.state.spent())
 
     @property
     def files(self) -> list[Path]:
         """The campaign's files, except the batches. The first is the store, which you must keep."""
-        folder = self._steps.folder
-        kinds = "store", "campaign", "answers", "sent", "ranked", "labeled"
-        ties = [file.path for file in folder.batches("ties")]
-        return [path for path in map(folder.path, kinds) if path.exists()] + ties
+        steps, orders = self._steps, self._steps.state.history.orders
+        paths = [steps.store.path]
+        for kind in EXPORTS:
+            paths += [steps.folder.path(kind), _exports.place_of(steps.store, steps.folder, kind)[0]]
+        paths += [steps.folder.batch_path(*order.hand) for order in orders if order.labeler == OWNER]
+        return [path for path in dict.fromkeys(paths) if path.exists()]
 
     def send(self, *, search: str | None = None) -> list[Path]:
         """Return the batch files that are waiting for answers, one per labeler.
@@ -259,33 +271,97 @@ class Campaign:
             A word or phrase that the text of this round's rows must contain. It replaces the
             campaign's own ``search`` for one round.
         """
-        return self._act(partial(self._deal, search), _sending.to_hand_out)
+        return self._act("send", partial(self._deal, search), _sending.to_hand_out)
 
-    def collect(self) -> None:
-        """Read the returned files beside the original, save their answers, and print a summary.
+    def collect(self, *files: File | Iterable[File], accept_corrections: bool | None = None) -> None:
+        """Read returned batches, save their answers, and print a summary.
+
+        Each row is known by its code, so a file may have any name, and may be split or joined.
+
+        Parameters
+        ----------
+        *files : str or Path
+            The files to read, anywhere. By default, they are looked for beside the original.
+        accept_corrections : bool, optional
+            Whether the files may change earlier answers. The default is what you passed to
+            `Campaign`. For files that you name, it also accepts answers that come back sorted.
 
         Raises
         ------
         ValueError
             If a file has a problem. The answers in all other files are saved first. To fix a
-            rejected file, correct it and put it back in the folder.
+            rejected file, correct it and collect again.
         """
+        named = [self._existing(file) for item in files for file in _one_or_many(item)]
+        may_correct = self._may_correct if accept_corrections is None else accept_corrections
         faults: list[str] = []
 
         def work(state: State) -> None:
-            faults[:] = _collecting.collect(state, self._steps.folder)
-            n_out = state.n_payable() - state.room()
+            faults[:] = _collecting.collect(state, self._steps.folder, named, may_correct)
+            n_out = len(state.owed()) + len(state.wanted())
             state.notes.append(f"{_money(state)}, with {n_out} answers still out.")
 
-        self._act(work)
-        self._steps.folder.warn_of_unread_files()
+        self._act("collect", work)
         if faults:
             raise ValueError("\n\n".join(faults))
+
+    def update(self, table: File | pd.DataFrame, *, overwrite: bool = False) -> pd.DataFrame:
+        """Take new rows, new columns and your own edits from a file or a table, matched by id.
+
+        It deletes nothing, and it takes either all of the changes or none. Your labels are free.
+
+        Parameters
+        ----------
+        table : str, Path or DataFrame
+            For example the original with more rows, or the campaign file with your corrections.
+            If it has no id column, it must begin with the campaign's rows, unchanged.
+        overwrite : bool
+            Whether it may replace a stored label or cell.
+
+        Returns
+        -------
+        DataFrame
+            One line for each ``change``: a ``"new row"``, a ``"new column"``, or a cell or label
+            that was ``"filled"`` or ``"replaced"``. The other columns are its ``id``, its
+            ``column``, and the values ``before`` and ``after``.
+
+        Raises
+        ------
+        ValueError
+            If it would replace something and ``overwrite`` is False. The message lists what.
+        """
+        source = table if isinstance(table, pd.DataFrame) else self._existing(table)
+        changes: list[_updating.Change] = []
+
+        def work(state: State) -> None:
+            changes[:] = _updating.update(state, self._steps.folder, source, overwrite)
+            self._check(state)
+
+        self._act("update", work)
+        return pd.DataFrame(changes, columns=_updating.Change._fields, dtype=object)
+
+    def remove(self, ids: Iterable[Any]) -> None:
+        """Take rows out of the pool, the model and the exported tables, for good.
+
+        Their answers stay paid, and the money for their open orders can be spent again.
+
+        Parameters
+        ----------
+        ids : list or DataFrame
+            The ids of the rows, or a table that has the id column.
+        """
+        texts = self._ids(ids)
+
+        def work(state: State) -> None:
+            _updating.remove(state, _known(state, [i for i in texts if i not in state.removed]))
+
+        self._act("remove", work)
 
     def correct(self, row_id: Any, label: Any) -> None:
         """Set a row's label yourself, as the campaign's owner. This costs nothing.
 
-        Unlike an edit to the campaign file, this can also undo an earlier correction.
+        Your word counts above any vote, until you correct it again, accept a labeler's correction,
+        or ask about the row again.
 
         Parameters
         ----------
@@ -296,14 +372,13 @@ class Campaign:
         """
 
         def work(state: State) -> None:
-            if as_text(row_id) not in state.rows.ids:
-                raise ValueError(f"The table has no id {row_id}.")
-            meant = state.rows.class_named(label)
-            if state.answers.verdict(as_text(row_id)) != key(meant):
-                state.add_answer(as_text(row_id), meant, OWNER)
+            (known_id,), meant = _known(state, [as_text(row_id)]), state.rows.class_named(label)
+            is_asked_again = any(entry.id == known_id for entry in (*state.out(), *state.wanted()))
+            if state.answers.votes(known_id).get(OWNER) != key(meant) or is_asked_again:
+                state.set_label(known_id, meant)
                 state.apply_answers()
 
-        self._act(work)
+        self._act("correct", work)
 
     def rename(self, names: Mapping[Any, Any]) -> None:
         """Give classes new names, or merge them.
@@ -317,7 +392,7 @@ class Campaign:
             example by ``{"svn": "tools", "git": "tools"}``. To undo a merge, map a former name to
             itself: ``{"git": "git"}``.
         """
-        self._act(lambda state: _classes.rename(state, names))
+        self._act("rename", lambda state: _classes.rename(state, names))
 
     def ask_again(self, ids: Iterable[Any]) -> None:
         """Buy a new answer for each of these rows in the next round, at the usual price.
@@ -335,10 +410,8 @@ class Campaign:
         ValueError
             If an id is unknown, or the budget cannot pay for all the rows. Nothing is ordered then.
         """
-        if isinstance(ids, pd.DataFrame):
-            ids = ids[require(ids, self._steps.state.rows.id_column)]
-        texts = [as_text(row_id) for row_id in (ids if is_list_like(ids) else [ids])]
-        self._act(lambda state: _sending.ask_again(state, texts))
+        texts = self._ids(ids)
+        self._act("ask_again", lambda state: _sending.ask_again(state, _known(state, texts)))
 
     def second_opinions(self, n: int | None = None) -> None:
         """In the next round, have a second labeler answer each audit row that has only one answer.
@@ -358,16 +431,16 @@ class Campaign:
         """
         if n is not None:
             check_count(n, "n")
-        self._act(lambda state: _sending.second_opinions(state, n))
+        self._act("second_opinions", lambda state: _sending.second_opinions(state, n))
 
     def score(self) -> pd.DataFrame:
         """Score the current model on the audit sample, and return the table of `audit_score`."""
-        return _scoring.score(self._current())
+        return _scoring.score(self._current(is_ranking=True))
 
     def ranking(self) -> pd.DataFrame:
         """Rank the unlabeled rows with `rank_unlabeled`, and also save them as the ranked file."""
-        ranked = _scoring.rank(self._current())
-        write_file(ranked, self._steps.folder.path("ranked"))
+        ranked = _scoring.rank(self._current(is_ranking=True))
+        _exports.write_result(self._steps.store, self._steps.folder, "ranked", ranked)
         return ranked
 
     def export(self) -> pd.DataFrame:
@@ -377,7 +450,8 @@ class Campaign:
         The column ``probability`` is the model's probability for that label.
         """
         labeled = _scoring.every_label(self._current())
-        self._steps.export([], labeled)
+        _exports.write_exports(self._steps.store, self._steps.state, self._steps.folder)
+        _exports.write_result(self._steps.store, self._steps.folder, "labeled", labeled)
         return labeled
 
     def model(self, *, needs_guesses: bool = True) -> Any:
@@ -406,7 +480,7 @@ class Campaign:
         """
         if not 0 < precision < 1:
             raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
-        learner, state = self._current(), self._steps.state
+        learner, state = self._current(is_ranking=True), self._steps.state
         report = make_report(learner, state, _money(state), precision)
         report._show()
         return report
@@ -418,79 +492,114 @@ class Campaign:
             raise ValueError(
                 "pages=True needs classes=, because a page lists the classes to choose from."
             )
-        learner = self._learner(state)
-        strategy_for(learner, state.settings.strategy)
+        learner, code = self._learner(state), _settings.code_for(state.settings, self._given)
+        strategy_for(learner, code["strategy"])
         learner.features.warn_of_free_text()
-        if callable(state.settings.embed) and not self._steps.store.path.exists():
-            one_text = learner.features.encoder.embed.samples[:1]
-            Embedder(state.settings.embed, progress=False)(one_text)
-        if state.n_payable() < 0:
+        if callable(code["embed"]) and not self._steps.store.path.exists():
+            Embedder(code["embed"], progress=False)(learner.features.encoder.embed.samples[:1])
+        if state.unspent() < 0:
             warn(
                 f"{_money(state)}: the answers so far cost more than this budget. Raise it to go "
                 "on."
             )
 
     def _deal(self, search: str | None, state: State) -> None:
-        own, folder, pick = state.settings, self._steps.folder, None
-        if (stored := state.facts["settings"]["budget"]) < own.budget:
-            warn(
-                f"This Campaign has a budget of {own.budget}, but one that was opened later stored "
-                f"{stored}. To use the stored budget, call Campaign.open(path)."
-            )
-        again, learner = _sending.release_leavers(state, folder), self._learner(state)
+        own, pick = state.settings, None
+        again, learner = _sending.release_leavers(state), self._learner(state)
         if not _sending.awaited(state):
-            how = {"strategy": own.strategy, "search": own.search if search is None else search}
-            pick = partial(pick_rows, learner, verbose=self._verbose, **how)
+            strategy = _settings.code_for(own, self._given)["strategy"]
+            search = own.search if search is None else search
+            pick = partial(pick_rows, learner, strategy=strategy, search=search, verbose=self._verbose)
         elif search is not None:
             warn("A batch is still out, so the search is ignored. Collect that batch first.")
-        _sending.deal_round(state, folder, again, pick)
+        _sending.deal_round(state, self._steps.folder, again, pick)
         is_asked = state.rows.ids.isin([*state.answers.by_id, *(o.id for o in state.out())])
-        n_unsent = sum(state.rows.audit & learner.features.copies.one_each(besides=is_asked))
-        if n_unsent > max(state.room(), 0):
+        n_unsent = (state.rows.audit & learner.features.copies.one_each(besides=is_asked)).sum()
+        if n_unsent > state.room():
             warn(
                 f"The budget cannot pay for the audit's last {n_unsent} rows. If the audit has "
                 "grown, or rows were added to the table, its score will be biased toward the rows "
                 "that already have a label. Raise the budget to complete it."
             )
 
-    def _act(self, work: Callable, out: Callable[[State], list[Order]] | None = None) -> list[Path]:
-        """Run a step, then write the exports and the batch files of the orders that are ``out``."""
+    def _act(
+        self, verb: str, work: Callable, out: Callable[[State], list[Order]] | None = None
+    ) -> list[Path]:
+        """Make a step, then write the exports and the batch files of the orders that are ``out``."""
+        steps = self._steps
 
         def with_ties(state: State) -> None:
             work(state)
-            _sending.refer_ties(state)
-            _pages.keep_marks(state)
+            _sending.refer_ties(state, steps.folder)
 
-        self._steps.run(with_ties)
-        paths = self._steps.export(out(self._steps.state) if out else [])
+        with steps.step(verb, with_ties) as state:
+            files_of = partial(_batches.files_of, steps.store, state, steps.folder)
+            paths = files_of(out(state) if out else [])
+            if ties := [order for order in state.ties() if not state.answers.verdict(order.id)]:
+                names = ", ".join(path.name for path in files_of(ties))
+                state.notes.append(f"{len(ties)} ties wait for you in {names}.")
+            _exports.write_exports(steps.store, state, steps.folder)
         self._say()
         return paths
 
-    def _current(self) -> Learner:
-        self._steps.run()
-        self._say()
-        return self._learner(self._steps.state)
+    def _current(self, *, is_ranking: bool = False) -> Learner:
+        with self._steps.step("open", lambda state: None) as state:
+            self._say()
+        known, own = state.rows.known, state.settings
+        is_last_of_two = len(known) == 2 and key(own.assumed_positive) == max(known)
+        if is_ranking and own.positive is None and is_last_of_two:
+            warn_of_assumed_positive(list(known.values()), "The ranking")
+        return self._learner(state)
 
     def _learner(self, state: State) -> Learner:
         """Reuse the features where possible: they are slow, and change less often than labels."""
         own, rows, last = state.settings, state.rows, self._last
-        if not last or last[0] is not state.cells or last[1] is not self._steps.settings:
-            embed = own.embed
+        code, labels = _settings.code_for(own, self._given), (list(state.answers.all), state.former)
+        if not last or last[0] is not state.cells.remaining or last[1] != (own.drop, own.guess, code):
+            embed = code["embed"]
             if embed is not None:
                 embed = Embedder(embed, self._steps.store, progress=self._verbose)
-            features = Features(rows, drop=own.drop, embed=embed, guess=own.guess, model=own.model)
-        elif last[2] == state.answers.all:
+            features = Features(rows, drop=own.drop, embed=embed, guess=own.guess, model=code["model"])
+        elif last[2] == (own, labels):
             return last[3]
         else:
             features = last[3].features
-        learner = Learner(rows, features, positive=own.positive, model=own.model, seed=own.seed)
-        self._last = state.cells, self._steps.settings, list(state.answers.all), learner
+        positive = own.positive
+        if positive is None and key(own.assumed_positive) in rows.known:
+            positive = own.assumed_positive
+        learner = Learner(rows, features, positive=positive, model=code["model"], seed=own.seed)
+        self._last = state.cells.remaining, (own.drop, own.guess, code), (own, labels), learner
         return learner
+
+    def _ids(self, ids: Any) -> list[str]:
+        if isinstance(ids, pd.DataFrame):
+            ids = ids[require(ids, self._steps.state.rows.id_column)]
+        return list(dict.fromkeys(map(as_text, _one_or_many(ids))))
+
+    def _existing(self, file: File) -> Path:
+        """A bare name means the file in the working folder, or else the one beside the original."""
+        path = Path(file).expanduser()
+        path = path if path.exists() else self._steps.folder.original.parent / path
+        if not path.is_file():
+            raise FileNotFoundError(f"There is no file {file}.")
+        if is_store(path):
+            raise ValueError(f"{path.name} is a store, and no table.")
+        return path
 
     def _say(self) -> None:
         if self._verbose and self._steps.state.notes:
             print(*self._steps.state.notes, sep="\n")
 
 
+def _one_or_many(items: Any) -> list[Any]:
+    return list(items) if is_list_like(items) else [items]
+
+
+def _known(state: State, ids: list[str]) -> list[str]:
+    if unknown := [row_id for row_id in ids if row_id not in state.rows.ids]:
+        raise ValueError(f"The table has no id{'s' * (len(unknown) > 1)} {listed(unknown)}.")
+    return ids
+
+
 def _money(state: State) -> str:
-    return f"Spent {state.spent():,} of {state.settings.budget:,}"
+    return f"Spent {as_number(state.spent()):,} of {state.settings.budget:,}"

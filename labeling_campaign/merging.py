@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.exchange._returned import understand_batch
-from labeling_campaign.table._columns import ROUND, find
+from labeling_campaign.exchange import _returned
+from labeling_campaign.table._columns import ROUND, find, require
 from labeling_campaign.table._rows import understand
-from utils.common.cells import as_column
+from utils.common.cells import as_column, texts_of
+from utils.common.errors import listed
 
 
 def merge_labels(
@@ -55,19 +56,45 @@ def merge_labels(
     ['no', 'yes', 'yes']
     """
     rows = understand(table, target, id_column, classes, check_labels=False)
-    returned = understand_batch(batch, rows, id_column)
-    earlier = np.where(returned.positions < 0, "", rows.keys[returned.positions])
-    changed = earlier != returned.keys
-    replaced = np.where(changed, earlier, "")
-    returned.accept(replaced, overwrite, "overwrite", "Nothing was merged.")
+    id_cells = batch[require(batch, id_column or "id", "batch")]
+    given = batch[require(batch, rows.target, "batch")]
+    ids, positions = texts_of(id_cells), _returned.locate(rows, id_cells)
+    keys, spelled, strays = _returned.labels_in(given, rows, ids)
+    is_filled, earlier = keys != "", np.where(positions < 0, "", rows.keys[positions])
+    is_new = is_filled & (keys != earlier)
+
+    problems = _problems_with_ids(ids, positions, is_filled)
+    problems += _returned.other_rows(batch, rows, positions, is_filled) + strays
+    if len(conflicts := np.flatnonzero(is_new & (earlier != ""))) and not overwrite:
+        changes = _returned.changes((ids[n], spelled[earlier[n]], spelled[keys[n]]) for n in conflicts)
+        problems.append(
+            f"Conflicts with earlier labels: {changes}. To accept the corrections, pass "
+            "overwrite=True. To keep the earlier labels, empty these answers."
+        )
+    if problems:
+        raise ValueError("\n".join(["Nothing was merged.", *problems]))
 
     merged = table.copy()
-    if changed.any():
+    if is_new.any():
         labels = np.fromiter(table[rows.target], dtype=object)
-        labels[returned.positions[changed]] = [returned.spelled[k] for k in returned.keys[changed]]
+        labels[positions[is_new]] = [spelled[key] for key in keys[is_new]]
         merged[rows.target] = as_column(labels).array
     if (name := find(table, ROUND)) is not None:
         rounds = pd.to_numeric(table[name]).astype("Int64").array.copy()
-        rounds[returned.positions[earlier == ""]] = max(rounds.dropna(), default=0) + 1
+        rounds[positions[is_filled & (earlier == "")]] = max(rounds.dropna(), default=0) + 1
         merged[name] = rounds
     return merged
+
+
+def _problems_with_ids(ids: np.ndarray, positions: np.ndarray, is_filled: np.ndarray) -> list[str]:
+    problems = _returned.missing_ids(is_filled & (ids == ""))
+    if unknown := [name for name in ids[is_filled & (positions < 0)] if name]:
+        advice = (
+            "The batch was made before the table had ids, so its rows must not be sorted or edited."
+            if _returned.STAND_IN.fullmatch(unknown[0])
+            else f"{_returned.DAMAGED_IDS}, and send batches as XLSX."
+        )
+        problems.append(f"Unknown ids: {listed(unknown)}. {advice}")
+    if len(repeated := ids[(ids != "") & pd.Index(ids).duplicated()]):
+        problems.append(f"Repeated ids: {listed(pd.unique(repeated))}. Keep one row for each.")
+    return problems

@@ -6,32 +6,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labeling_campaign.exchange._exports import publish
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._pages import write_page
-from labeling_campaign.files._tables import write_table
-from labeling_campaign.files._xlsx import CHOICES, GUIDELINES, LONGEST_TEXT
-from labeling_campaign.store._state import Order, State
-from labeling_campaign.table._columns import AUDIT, COMMENT, ROUND, find, stand_in_ids, unused
+from labeling_campaign.files._xlsx import AS_TABLE, CHOICES, GUIDELINES, LONGEST_TEXT
+from labeling_campaign.store._database import Store
+from labeling_campaign.store._history import Order
+from labeling_campaign.store._state import State
+from labeling_campaign.table._columns import (
+    AUDIT,
+    COMMENT,
+    ORDER_CODE,
+    ROUND,
+    find,
+    stand_in_ids,
+    unused,
+)
 from labeling_campaign.table._rows import Rows
 from utils.common.errors import warn
-from utils.common.votes import OWNER
 
 
-def files_of(state: State, folder: Folder, orders: list[Order]) -> list[Path]:
-    """Return the latest copy of each batch that has these orders, and write any that is missing."""
+def files_of(store: Store, state: State, folder: Folder, orders: list[Order]) -> list[Path]:
+    """Return the sheets of these orders. One that exists may hold work, and is left as it is."""
     rows, paths = state.rows, list[Path]()
-    for number, labeler in dict.fromkeys((order.batch, order.labeler) for order in orders):
-        kind, name = ("ties", "") if labeler == OWNER else ("batch", labeler)
-        names = {order.labeler for order in state.orders if order.batch == number}
-        files = [f for f in folder.batches(kind) if (f.number, f.labeler(names)) == (number, name)]
-        ids = [order.id for order in orders if (order.batch, order.labeler) == (number, labeler)]
-        batch = as_batch(rows, rows.positions(ids), rows.id_column, state.settings.guess)
-        path = folder.batch_path(number, labeler)
+    for hand in dict.fromkeys(order.hand for order in orders):
+        own = [order for order in orders if order.hand == hand]
+        positions = rows.positions([order.id for order in own])
+        batch = as_batch(rows, positions, rows.id_column, state.settings.guess)
+        paths.append(path := folder.batch_path(*hand))
         if state.settings.pages:
-            write_page(state, folder, number, labeler, batch, _described_classes(state))
-        if not files:
-            _write_sheet(state, batch, path)
-        paths.append(files[-1].path if files else path)
+            write_page(state, folder, hand, batch, _described_classes(state))
+        if not path.exists():
+            publish(store, _as_sheet(state, batch, own), path)
     return paths
 
 
@@ -41,7 +47,7 @@ def _described_classes(state: State) -> dict[Any, str]:
     return {known[k]: described.get(k, "") for k in (*described, *known) if k in known}
 
 
-def _write_sheet(state: State, batch: pd.DataFrame, path: Path) -> None:
+def _as_sheet(state: State, batch: pd.DataFrame, orders: list[Order]) -> pd.DataFrame:
     own, skip, choices = state.settings, state.answers.skip, batch.attrs[CHOICES]
     choices[state.rows.target] += [skip] if choices[state.rows.target] and skip else []
     for column in [c for c, cells in batch.items() if any(map(_is_too_long, cells))]:
@@ -49,12 +55,13 @@ def _write_sheet(state: State, batch: pd.DataFrame, path: Path) -> None:
         batch[column] = [f"{c[:16_000]} [...]" if _is_too_long(c) else c for c in batch[column]]
     comment = unused(state.rows.table, COMMENT)
     batch[comment] = None
+    batch[unused(state.rows.table, ORDER_CODE)] = [order.code for order in orders]
     if own.instructions or any(own.descriptions) or own.pages:
         how = f"Give each row one label in the column '{state.rows.target}', and put any remark "
         how += f"into '{comment}'.{' If you cannot decide, answer skip.' * bool(skip)}"
         top = [["Instructions", own.instructions]] * bool(own.instructions) + [["Answers", how], []]
         batch.attrs[GUIDELINES] = [*top, *_described_classes(state).items()]
-    write_table(batch, path)
+    return batch
 
 
 def _is_too_long(cell: object) -> bool:
@@ -70,5 +77,5 @@ def as_batch(rows: Rows, chosen: np.ndarray, id_column: str, guess: str | None) 
     if rows.id_column is None:
         batch.insert(0, id_column or "id", stand_in_ids(table, [target], chosen))
     batch[target] = None
-    batch.attrs = {CHOICES: {target: list(rows.known.values())}}
+    batch.attrs = {CHOICES: {target: list(rows.known.values())}, AS_TABLE: True}
     return batch

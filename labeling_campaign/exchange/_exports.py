@@ -1,29 +1,49 @@
-"""The files that are exported from the store. A campaign can continue without any of them."""
+"""The files that are written from the store. A file that a person has changed is left alone."""
 
-import shutil
+import os
+from collections.abc import Callable
 from pathlib import Path
-from uuid import uuid4
 
 import pandas as pd
 
 from labeling_campaign.exchange._folder import Folder
-from labeling_campaign.files._tables import checksum, write_file
+from labeling_campaign.files._tables import checksum, drafted, naming
 from labeling_campaign.files._xlsx import CHOICES
-from labeling_campaign.store._answers import Answer
-from labeling_campaign.store._state import Order, State
+from labeling_campaign.store._database import Store
+from labeling_campaign.store._history import IMPORTED, ORIGINAL, TAKEN, WRITTEN, Answer, File, Order
+from labeling_campaign.store._schema import checksum_of
+from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT
 from utils.common.cells import as_text, key
 from utils.common.errors import warn
+from utils.common.votes import OWNER
 
 
 def answers_table(state: State) -> pd.DataFrame:
     answers, former = state.answers, state.former
-    table = pd.DataFrame(answers.all, columns=Answer._fields).drop(columns="step")
+    table = pd.DataFrame([answer[:6] for answer in answers.all], columns=Answer._fields[:6])
     counted = {answer for row_id in answers.by_id for answer in answers.counted(row_id)}
     table["superseded"] = [answer not in counted for answer in answers.all]
     today = [as_text(former.get(key(a.label), a.label)) for a in answers.all]
     table["answered_as"], table["label"] = table["label"].where(table["label"] != today, ""), today
-    return _without_blank(table, "replaces", "superseded", "answered_as")
+    return _without_blank(table.drop(columns="step"), "replaces", "superseded", "answered_as")
+
+
+def sent_table(state: State) -> pd.DataFrame:
+    orders, out = state.history.orders, set(state.out())
+    table = pd.DataFrame(orders, columns=Order._fields)
+    table[AUDIT] = table["id"].isin([mark.id for mark in state.history.audit])
+    table["cancelled"] = [not (order in out or state.is_answered(order)) for order in orders]
+    table["code"] = ["" if order.step == IMPORTED else order.code for order in orders]
+    has_prices = any(o.price != state.settings.cost for o in orders if o.labeler != OWNER)
+    columns = ["id", "labeler", "batch", AUDIT, "cancelled", "replaces", "code"]
+    return _without_blank(table[columns + ["price"] * has_prices], "cancelled", "replaces", "code")
+
+
+def _campaign_table(state: State) -> pd.DataFrame:
+    table = state.rows.table.copy(deep=False)
+    table.attrs = {CHOICES: {state.rows.target: list(state.rows.known.values())}}
+    return table
 
 
 def _without_blank(table: pd.DataFrame, *names: str) -> pd.DataFrame:
@@ -31,34 +51,89 @@ def _without_blank(table: pd.DataFrame, *names: str) -> pd.DataFrame:
     return table.drop(columns=[name for name in names if not any(table[name])])
 
 
-def write_exports(state: State, folder: Folder, labeled: pd.DataFrame | None) -> None:
-    """Rewrite each file that is out of date."""
-    rows, sent = state.rows, pd.DataFrame(state.orders, columns=Order._fields)
-    sent.insert(3, AUDIT, sent["id"].isin(rows.ids[rows.audit]))
-    n_cancelled = (is_cancelled := sent["cancelled"].astype(bool)).sum()
-    sent = _without_blank(sent.assign(cancelled=is_cancelled), "cancelled", "replaces")
-    table = rows.table.copy(deep=False)
-    table.attrs = {CHOICES: {rows.target: list(rows.known.values())}}
-    version = f"{len(state.answers.all)} {state.facts['rows']} {ascii([rows.known, rows.former])}"
-    _write(state, folder, "answers", answers_table(state), version)
-    _write(state, folder, "sent", sent, f"{len(sent)} {n_cancelled} {version}")
-    _write(state, folder, "campaign", table, version)
-    if labeled is not None:
-        _write(state, folder, "labeled", labeled, uuid4().hex)
+def write_exports(store: Store, state: State, folder: Folder) -> None:
+    """Write each of the three standing exports that is out of date."""
+    history, rows = state.history, state.rows
+    sizes = len(history.answers), len(history.audit), len(history.removals)
+    labels = checksum_of(store.rows_checksum, sizes, ascii([rows.known, rows.former]))
+    _export(store, folder, "answers", lambda: answers_table(state), labels)
+    _export(store, folder, "sent", lambda: sent_table(state), store.seal)
+    _export(store, folder, "campaign", lambda: _campaign_table(state), labels)
 
 
-def _write(state: State, folder: Folder, kind: str, table: pd.DataFrame, version: str) -> None:
-    path, seen = folder.path(kind), state.seen
+def write_result(store: Store, folder: Folder, kind: str, table: pd.DataFrame) -> None:
+    _export(store, folder, kind, lambda: table, "")
+
+
+def _export(
+    store: Store, folder: Folder, kind: str, make: Callable[[], pd.DataFrame], shows: str
+) -> None:
     try:
-        found = checksum(path)
-        if found == seen.get(kind) and version == seen.get(f"{kind} shows"):
+        path, found, file = place_of(store, folder, kind)
+        if shows and file and file.shows == shows:
             return
-        if found and kind == "campaign" and found != seen.get(kind):
-            return  # it was saved during this step, and the next one reads it
-        if found and seen.get(found) != "":
-            kept = shutil.copy(path, path.with_name(f"kept-{found[:6]}-{path.name}"))
-            warn(f"{path.name} may hold work of yours, so a copy is kept as {Path(kept).name}.")
-        if new := write_file(table, path, may_replace=lambda: checksum(path) == found):
-            seen |= {kind: new, f"{kind} shows": version, new: ""}
+        publish(store, make(), path, found, shows, _keep if file and file.role == TAKEN else None)
     except (OSError, ValueError) as error:
-        warn(f"Everything is saved in the store, but {path.name} is not up to date. {error}")
+        name = folder.path(kind).name
+        return warn(f"Everything is saved in the store, but {name} is not up to date. {error}")
+    if path != folder.path(kind):
+        warn(
+            f"{folder.path(kind).name} has changed since the campaign wrote it, so it is left "
+            f"alone, and the new one is {path.name}. To take labels or cells from a table, pass "
+            "it to campaign.update."
+        )
+
+
+def place_of(store: Store, folder: Folder, kind: str) -> tuple[Path, str, File | None]:
+    """Return the first path that holds no unread work, with its checksum and its record."""
+    for path in folder.paths(kind):
+        found = checksum(path)
+        if (file := store.file_with(found, WRITTEN, TAKEN)) or not found:
+            break
+    return path, found, file
+
+
+def publish(
+    store: Store,
+    table: pd.DataFrame,
+    path: Path,
+    found: str = "",
+    shows: str = "",
+    keep: Callable[[Path], None] | None = None,
+) -> None:
+    """Write a file in the place of the one with the checksum ``found``, if that is still there."""
+    with drafted(table, path) as draft, naming(path):
+        # Recorded first, or after a kill the campaign would take its own file for a person's.
+        store.add_file(File(WRITTEN, checksum(draft), shows=shows))
+        with store.transaction(writing=True) as db:
+            is_outdated = shows and store.has_changed(db)  # then the later step writes it
+            if checksum(path) == found and not is_outdated:
+                if keep:
+                    keep(path)
+                os.replace(draft, path.resolve())
+
+
+def _keep(path: Path) -> None:
+    """A file that was read may hold more than was taken from it: notes, colors or sheets."""
+    kept = Folder(path).paths("kept")
+    path.rename(next(p for p in (p.with_suffix(path.suffix) for p in kept) if not p.exists()))
+
+
+def warn_of_unread_changes(store: Store, state: State, folder: Folder) -> None:
+    changed = [
+        path
+        for path in folder.copies("campaign")
+        if (found := checksum(path)) and not store.file_with(found, WRITTEN, TAKEN)
+    ]
+    if checksum(folder.original) not in ("", original_checksum(state)):
+        changed.append(folder.original)
+    for path in changed:
+        warn(
+            f"{path.name} has changed since the campaign last saw it, and is not read. To take "
+            f"its changes, call campaign.update({path.name!r}). To do without them, move it out "
+            "of the folder."
+        )
+
+
+def original_checksum(state: State) -> str:
+    return next((file.checksum for file in reversed(state.files) if file.role == ORIGINAL), "")

@@ -1,37 +1,26 @@
-"""Find a campaign's files, including copies that browsers, mail programs or people renamed."""
+"""The names of a campaign's files, and the other files in its folder."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
+from labeling_campaign._spelling import folded
 from labeling_campaign.files._tables import LIMIT_MB
-from utils.common.errors import warn
 from utils.common.votes import OWNER
 
+EXPORTS = "campaign", "answers", "sent", "ranked", "labeled"
+# What browsers and file managers put around the name of a copy.
 _BEFORE_COPY = r"(?:(?:copy of|c[oó]pia d[ei]|copie de|kopie v[oa]n)[ _])*"
 _AFTER_COPY = r"(?:[ _-]*(?:\(\d+\)|\d\d?|copy|c[oó]pia|[ck]opie))*"
-_GAP = "[ _-]+"
 _SUFFIXES = {"answers": ".csv", "sent": ".csv", "store": ".sqlite"}
-
-
-class BatchFile(NamedTuple):
-    path: Path
-    number: int
-    rest: str  # the name after the number, which may start with a labeler's
-
-    def labeler(self, names: Iterable[str]) -> str:
-        fitting = [n for n in names if re.match(rf"{_GAP}{_loose(n)}(?![^\W_])", self.rest)]
-        return max(fitting, key=lambda n: (f"-{folded(n)}" in self.rest, len(n)), default="")
 
 
 class Folder:
     """The files beside the user's original, which itself may be missing."""
 
     def __init__(self, original: Path) -> None:
-        self.original, self._stem = original, re.escape(folded(original.stem))
+        self.original = original
 
     def path(self, kind: str) -> Path:
         """Return where a file is written. Only the large tables use the original's format."""
@@ -40,89 +29,52 @@ class Folder:
         suffix = _SUFFIXES.get(kind, ".csv" if is_csv else ".xlsx")
         return self.original.with_name(f"{self.original.stem}-{kind}{suffix}")
 
+    def paths(self, kind: str) -> Iterator[Path]:
+        """Yield where a file is written, and then where it goes if that place is taken."""
+        yield (path := self.path(kind))
+        yield from (path.with_stem(f"{path.stem} ({n})") for n in count(2))
+
     def batch_path(self, number: int, labeler: str) -> Path:
         name = f"ties-{number:02}" if labeler == OWNER else f"batch-{number:02}-{labeler}"
         return self.path(name.removesuffix("-"))
 
-    def saved_by_pages(self) -> list[Path]:
-        return [path for path in self._files() if _is_saved_by_a_page(path)]
-
-    def is_of_a_neighbor(self, campaign: str) -> bool:
-        """Whether another campaign in this folder has that name."""
-        stores = {folded(path.stem) for path in self._files([".sqlite"])}
-        return folded(f"{campaign}-store") in stores - {folded(self.path("store").stem)}
-
     def copies(self, kind: str) -> list[Path]:
-        pattern = f"{_BEFORE_COPY}{self._stem}-{kind}{_AFTER_COPY}"
-        paths = self._files([".sqlite"] if kind == "store" else LIMIT_MB)
+        """Return a file and its copies, such as those that Colab makes of a second upload."""
+        pattern = f"{_BEFORE_COPY}{re.escape(folded(self.path(kind).stem))}{_AFTER_COPY}"
+        suffixes = [".sqlite"] if kind == "store" else LIMIT_MB
+        paths = (path for path in self.files() if path.suffix.lower() in suffixes)
         return [path for path in paths if re.fullmatch(pattern, folded(path.stem))]
 
-    def batches(self, kind: str = "batch") -> list[BatchFile]:
-        """Return the batch files in order of their number, with an original before its copies."""
-        pattern = rf"(.*{_loose(self.original.stem)}){_GAP}{kind}[ _-]*(\d+)(.*)"
-        matches = {path: re.fullmatch(pattern, folded(path.stem)) for path in self._files(LIMIT_MB)}
-        others = self._neighbors()
-        found = [
-            BatchFile(p, int(m[2]), m[3]) for p, m in matches.items() if m and m[1] not in others
-        ]
-        found = [file for file in found if not _is_saved_by_a_page(file.path)]
-        return sorted(found, key=lambda file: file.number)
+    def other_stores(self) -> list[Path]:
+        stores = (path for path in self.files() if path.match("*-store*.sqlite"))
+        return [path for path in stores if path not in self.copies("store")]
 
-    def warn_of_unread_files(self) -> None:
-        read = {self.original, *(file.path for k in ("batch", "ties") for file in self.batches(k))}
-        read |= {path for kind in ("campaign", "answers", "sent") for path in self.copies(kind)}
-        pages = rf"{self._stem}-(batch|ties)-\d+(-[\w .-]+)?"
-        read |= {path for path in self._files([".html"]) if re.fullmatch(pages, folded(path.stem))}
-        read |= set(self.saved_by_pages())
-        ours = rf"{_BEFORE_COPY}{self._stem}({_GAP}(campaign|answers|batch|ties).*|( ?\(\d+\))+)"
-        others = self._neighbors()
-        for path in self._files():
-            batch = re.match(r"(.*?)[ _-]*batch[ _-]*\d", name := folded(path.stem))
-            if path not in read and (re.fullmatch(ours, name) or batch and batch[1] not in others):
-                advice = (
-                    "A page holds no answers. Its labeler must send the file that Save downloads."
-                    if path.suffix.lower() == ".html"
-                    else (
-                        "If it should be read, save it as XLSX or CSV under the name that the "
-                        "campaign gave it."
-                    )
-                )
-                warn(f"{path.name} is not read. {advice}")
+    def of_other_campaigns(self) -> set[Path]:
+        """Return the files that are named after another campaign in this folder."""
+        names, ours = {path: folded(path.stem) for path in self.files()}, folded(self.original.stem)
+        found = (re.fullmatch(f"{_BEFORE_COPY}(.*)-(store|campaign).*", n) for n in names.values())
+        campaigns = sorted({ours, *(match[1] for match in found if match)}, key=len, reverse=True)
+        kinds = "|".join(["batch", "ties", *EXPORTS])
 
-    def warn_of_a_namesake(self) -> None:
-        """Warn if a new campaign starts on a copy, as when Colab names an upload m (1).xlsx."""
-        plain = re.sub(f"^{_BEFORE_COPY}|{_AFTER_COPY}$", "", folded(self.original.stem))
-        pattern = f"{_BEFORE_COPY}{re.escape(plain)}{_AFTER_COPY}-(store|campaign){_AFTER_COPY}"
-        for path in self._files():
-            if re.fullmatch(pattern, folded(path.stem)) and path != self.path("store"):
-                return warn(
-                    f"A new campaign begins on {self.original.name}. To continue the one in "
-                    f"{path.name} instead, give your file the name that it had then."
-                )
+        def owner_of(name: str) -> str:
+            patterns = {c: rf"^{re.escape(c)}$|{re.escape(c)}[ _-]+({kinds})" for c in campaigns}
+            return next((c for c in campaigns if re.search(patterns[c], name)), ours)
 
-    def _neighbors(self) -> set[str]:
-        """Return the names that other campaigns in this folder may have, to skip their batches."""
-        stems = {re.sub("-(campaign|store)$", "", folded(path.stem)) for path in self._files()}
-        return {stem for stem in stems if not re.fullmatch(_BEFORE_COPY + self._stem, stem)}
+        return {path for path, name in names.items() if owner_of(name) != ours}
 
-    def _files(self, suffixes: Iterable[str] = ()) -> list[Path]:
+    def files(self) -> list[Path]:
+        """Return the visible files, each before its copies."""
         paths = (p for p in self.original.parent.iterdir() if not p.name.startswith((".", "~$")))
-        wanted = (
-            p for p in paths if p.is_file() and (not suffixes or p.suffix.lower() in suffixes)
-        )
-        return sorted(wanted, key=lambda path: (len(path.stem), path.stem, path.suffix != ".xlsx"))
+        files = (path for path in paths if path.is_file())
+        return sorted(files, key=lambda path: (len(path.stem), path.stem, path.suffix != ".xlsx"))
 
 
-def _is_saved_by_a_page(path: Path) -> bool:
-    """Recognize such a file by its first bytes, since browsers and mail programs rename it."""
-    with suppress(OSError), path.open("rb") as file:
-        return bool(re.match(rb'\W*"labeling_page":', file.read(100).replace(b"\0", b"")))
-    return False
+def is_store(path: Path) -> bool:
+    """Only SQLite may open these. On POSIX, closing one would drop this process's locks on it."""
+    return ".sqlite" in path.name.lower()
 
 
-def folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _loose(name: str) -> str:
-    return _GAP.join(map(re.escape, re.split(_GAP, folded(name))))
+def folder_of(path: Path) -> Folder:
+    """Return the folder for the path of an original, or of a store."""
+    named = re.fullmatch(f"{_BEFORE_COPY}(.*)-store{_AFTER_COPY}.sqlite", path.name, re.IGNORECASE)
+    return Folder(path.with_name(f"{named[1]}.sqlite") if named else path)

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 
-from labeling_campaign.exchange._collecting import collect
 from labeling_campaign.exchange._folder import Folder
-from labeling_campaign.store._state import Order, State
+from labeling_campaign.store._history import Order, Request
+from labeling_campaign.store._state import State
 from utils.common.errors import listed, warn
-from utils.common.money import price_of
+from utils.common.money import exact, price_of
 from utils.common.votes import OWNER
 
 Wish = tuple[str, int]  # an order before it has a labeler: its id, and its ``replaces``
@@ -17,26 +18,24 @@ Wish = tuple[str, int]  # an order before it has a labeler: its id, and its ``re
 
 def awaited(state: State) -> list[Order]:
     """Return the orders of the batches that have not come back with any answer yet."""
-    answered = {o[1:3] for o in state.orders if state.is_answered(o)}
-    return [o for o in state.owed() if o[1:3] not in answered]
+    returned = {order.hand for order in state.paid()}
+    return [order for order in state.owed() if order.hand not in returned]
 
 
 def ask_again(state: State, ids: list[str]) -> None:
     """Set the money aside for a new answer to each of these rows. The next round orders them."""
-    rows, answers, wanted = state.rows, state.answers, state.facts["wanted"]
-    if unknown := [row_id for row_id in ids if row_id not in rows.ids]:
-        raise ValueError(f"The table has no ids {listed(unknown)}.")
+    rows, answers = state.rows, state.answers
     # A row that is out goes out again only if it has an answer, and someone else can take it.
-    on_their_way = dict(wanted).keys() | {
+    on_their_way = _wanted(state).keys() | {
         order.id
         for order in state.owed()
-        if order.replaces or order.id not in answers.by_id or len(_team(state)) == 1
+        if order.replaces or order.id not in answers.by_id or len(state.team) == 1
     }
-    new = [row_id for row_id in dict.fromkeys(ids) if row_id not in on_their_way]
-    _set_aside(state, [(row_id, len(answers.by_id.get(row_id, ()))) for row_id in new])
+    new = [row_id for row_id in ids if row_id not in on_their_way]
+    _set_aside(state, [(row_id, _next_question(state, row_id)) for row_id in new])
     price = price_of(len(new), state.settings.cost)
     state.notes.append(f"The next round asks about {len(new)} rows again. That costs {price:,}.")
-    if waiting := [row_id for row_id in dict.fromkeys(ids) if row_id in on_their_way]:
+    if waiting := [row_id for row_id in ids if row_id in on_their_way]:
         state.notes.append(f"The ids {listed(waiting)} are waiting for an answer already.")
     if twice := [i for i in new if any(a.replaces for a in answers.by_id.get(i, ()))]:
         warn(f"The ids {listed(twice)} have been asked again before. This buys one more answer.")
@@ -48,15 +47,19 @@ def ask_again(state: State, ids: list[str]) -> None:
         )
 
 
+def _next_question(state: State, row_id: str) -> int:
+    """Count the row's answers. A store that was put back may lack some that were once counted."""
+    said = state.answers.by_id.get(row_id, ())
+    return max([len(said), *(answer.replaces + 1 for answer in said)])
+
+
 def second_opinions(state: State, most: int | None) -> None:
     """Set the money aside for one more vote on the audit rows that have just one."""
     rows, answers = state.rows, state.answers
-    busy = {*(order.id for order in state.out()), *dict(state.facts["wanted"])}
+    busy = {*(order.id for order in state.out()), *_wanted(state)}
     votes = {i: answers.votes(i) for i in rows.ids[rows.audit] if i not in busy}
-    single = [
-        (i, answers.n_replaced(i)) for i in votes if len(votes[i]) == 1 and OWNER not in votes[i]
-    ]
-    wishes = [wish for wish in single if _free(state, *wish)]
+    single = [(i, answers.question(i)) for i in votes if len(votes[i]) == 1 and OWNER not in votes[i]]
+    wishes = [wish for wish in single if _free(state, wish, [])]
     if single and not wishes:
         raise ValueError(
             "A second opinion must come from another labeler. Name one more, as in "
@@ -71,22 +74,20 @@ def second_opinions(state: State, most: int | None) -> None:
 
 
 def _set_aside(state: State, wishes: list[Wish]) -> None:
-    if wishes and len(wishes) > (room := max(state.room(), 0)):
+    if len(wishes) > (room := state.room()):
         raise ValueError(
             f"The budget has room for {room} more answers, not for {len(wishes)}. Ask about fewer "
             "rows, or raise the budget with Campaign.open(path, budget=...). Nothing was ordered."
         )
-    state.facts["wanted"] += map(list, wishes)
+    state.history.requests += [Request(state.step, *wish) for wish in wishes]
 
 
-def release_leavers(state: State, folder: Folder) -> list[Wish]:
+def release_leavers(state: State) -> list[Wish]:
     """Cancel the open orders of labelers who have left the team, and return their questions."""
-    if not (leavers := {o.labeler for o in state.owed()} - set(_team(state))):
+    if not (orders := [order for order in state.owed() if order.labeler not in state.team]):
         return []
-    if faults := collect(state, folder, only=leavers):  # work that is done is not bought again
-        raise ValueError("\n\n".join(faults))
-    state.cancel(orders := [order for order in state.out() if order.labeler in leavers])
-    names = listed(name or "the single labeler" for name in sorted(leavers))
+    state.cancel(orders)
+    names = listed(sorted({order.labeler or "the single labeler" for order in orders}))
     state.notes.append(
         f"These labelers have left the team: {names}. Their {len(orders)} open rows are passed on "
         "to the others."
@@ -94,31 +95,28 @@ def release_leavers(state: State, folder: Folder) -> list[Wish]:
     return [
         (o.id, o.replaces)
         for o in orders
-        if o.replaces > state.answers.n_replaced(o.id) or OWNER not in state.answers.votes(o.id)
+        if o.replaces > state.answers.question(o.id) or OWNER not in state.answers.votes(o.id)
     ]
 
 
 def deal_round(state: State, folder: Folder, again: list[Wish], choose: Callable | None) -> None:
     """Order the answers in ``again``. With ``choose``, add wanted rows, ties and new rows."""
-    own, team, wanted = state.settings, _team(state), list[Wish]()
-    if choose:
-        wanted, state.facts["wanted"] = [*map(tuple, state.facts["wanted"])], []
-    room, number = state.room(), 1 + state.last_round()
-    while any(file.number == number for file in folder.batches()):  # a stray file has this name
-        number += 1
+    own, team, owed = state.settings, state.team, state.owed()
+    wanted = _wanted(state) if choose else {}
+    room = state.unreserved() // exact(own.cost) + len(wanted)
+    number = _unused_number(folder, state.last_round() + 1, team)
     hands: dict[str, list[Wish]] = {name: [] for name in team}
-    wishes = dict(again + (_idle_ties(state) if choose else [])) | dict(wanted)
-    for wish in sorted(wishes.items(), key=lambda wish: wish not in wanted):
-        if room > 0 and (free := _free(state, *wish)):
+    wishes = dict(again + (_idle_ties(state) if choose else [])) | wanted
+    for wish in sorted(wishes.items(), key=lambda wish: wish[0] not in wanted):
+        if room > 0 and (free := _free(state, wish, owed)):
             # Someone who has not seen the row gives a second opinion.
-            loads = {n: (bool(state.answers.keys_from(n, wish[0])), len(hands[n])) for n in free}
+            loads = {n: (state.answers.has_answered(n, wish[0]), len(hands[n])) for n in free}
             hands[min(free, key=loads.__getitem__)].append(wish)
             room -= 1
-        elif wish in wanted and not all(state.answers.keys_from(n, *wish) for n in team):
-            state.facts["wanted"].append(wish)
+        elif wish[0] in wanted:  # it waits for a later round, and keeps its money
+            room -= 1
 
-    asked = [*(order.id for order in state.out()), *state.answers.by_id, *wishes]
-    is_taken = state.rows.ids.isin(asked)
+    is_taken = state.rows.ids.isin([*(o.id for o in state.out()), *state.answers.by_id, *wishes])
     size = min(own.batch_size, np.sum(~is_taken), math.ceil(room / (1 + own.overlap)))
     if choose and size > 0:
         n_later = max(int(room / (1 + own.overlap)) - size, 0)
@@ -126,47 +124,59 @@ def deal_round(state: State, folder: Folder, again: list[Wish], choose: Callable
         n_shared = min(round(own.overlap * len(ids)), room - len(ids))
         for turn, row_id in enumerate([*np.repeat(ids[:n_shared], 2), *ids[n_shared:]], number):
             hands[team[turn % len(team)]].append((row_id, 0))
+    if number > state.last_round() + 1 and any(hands.values()):
+        warn(
+            f"The folder has a batch {number - 1}, which this store never sent. If you put back "
+            "an older store, call collect before you hand out the new batch."
+        )
     rng = np.random.default_rng(number)
     for labeler, hand in hands.items():
         # Shuffled again, so that nobody can tell the rows that someone else has too.
-        shuffled = (hand[n] for n in rng.permutation(len(hand)))
-        state.orders += [Order(row_id, labeler, number, replaces=n) for row_id, n in shuffled]
+        state.place(number, labeler, [hand[n] for n in rng.permutation(len(hand))])
 
 
 def to_hand_out(state: State) -> list[Order]:
     out = awaited(state) or state.owed()
-    if 0 < (n_payable := state.n_payable()) < len({order.question for order in out}):
+    totals = np.cumsum([exact(order.price) for order in out])
+    if 0 < (n_payable := int(np.sum(totals <= state.unspent()))) < len(out):
         warn(
             f"The budget pays for only {n_payable} of the {len(out)} open rows. Ask for no more "
             "answers than that, or raise the budget."
         )
-    return out[: max(n_payable, 0)]
+    return out[:n_payable]
 
 
-def refer_ties(state: State) -> None:
+def refer_ties(state: State, folder: Folder) -> None:
     """Ask the owner about the ties that no third labeler can be paid to settle."""
-    if (is_spent := state.room() <= 0) or not awaited(state):
-        ties = [tie for tie in _idle_ties(state) if is_spent or not _free(state, *tie)]
-        number = 1 + max((o.batch for o in state.orders if o.labeler == OWNER), default=0)
-        state.orders += [Order(row_id, OWNER, number, replaces=n) for row_id, n in ties]
+    if (is_spent := not state.room()) or not awaited(state):
+        ties = [tie for tie in _idle_ties(state) if is_spent or not _free(state, tie, [])]
+        last = max((o.batch for o in state.history.orders if o.labeler == OWNER), default=0)
+        number = _unused_number(folder, last + 1, [OWNER])
+        shuffled = np.random.default_rng(number).permutation(len(ties))
+        state.place(number, OWNER, [ties[n] for n in shuffled])
 
 
-def _team(state: State) -> list[str]:
-    return state.settings.labelers or [""]
+def _unused_number(folder: Folder, first: int, names: list[str]) -> int:
+    """A file that the store does not know may hold someone's work."""
+    return next(n for n in count(first) if not any(folder.batch_path(n, x).exists() for x in names))
+
+
+def _wanted(state: State) -> dict[str, int]:
+    return {request.id: request.replaces for request in state.wanted()}
 
 
 def _idle_ties(state: State) -> list[Wish]:
+    """Return the tied rows that nobody is asked about. One that the owner has skipped stays tied."""
     answers = state.answers
-    busy = {*(order.id for order in state.out()), *state.deleted, *dict(state.facts["wanted"])}
+    busy = {*(order.id for order in state.out()), *_wanted(state)}
     shared = sorted(i for i, said in answers.by_id.items() if len(said) > 1 and i not in busy)
+    tied = (i for i in shared if i in state.rows.ids and answers.votes(i) and not answers.verdict(i))
     return [
-        (i, answers.n_replaced(i)) for i in shared if answers.votes(i) and not answers.verdict(i)
+        (i, answers.question(i)) for i in tied if all(a.labeler != OWNER for a in answers.counted(i))
     ]
 
 
-def _free(state: State, row_id: str, replaces: int) -> list[str]:
-    """Return the labelers who were not asked this question, and have no open order for the row."""
-    orders = (o for o in state.orders if o.id == row_id and not o.cancelled)
-    asked = {o.labeler for o in orders if o.replaces == replaces or not state.is_answered(o)}
-    others = (name for name in _team(state) if name not in asked)
-    return [name for name in others if not state.answers.keys_from(name, row_id, replaces)]
+def _free(state: State, wish: Wish, owed: list[Order]) -> list[str]:
+    """Return the labelers who have not answered this question, and have no order for the row."""
+    busy = {order.labeler for order in owed if order.id == wish[0]}
+    return [n for n in state.team if n not in busy and not state.answers.has_answered(n, *wish)]

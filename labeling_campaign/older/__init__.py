@@ -1,10 +1,17 @@
-"""Import a folder that has no store, because it has format 1 or 2, or its store is lost.
+"""Upgrade a campaign of format 1, 2 or 3, once. Only opening calls this, and it writes nothing.
 
-The import runs once, and writes nothing. It is the only code that reads the answers file and the
-sent file.
+Formats 1 and 2 are spreadsheets alone, and so is a folder that has lost its store and its backups.
 """
 
-from labeling_campaign.older._importing import has_files, import_folder
-from labeling_campaign.older._ledgers import former_names
+from labeling_campaign.older._format_3 import note_collected_files, read_format_3
+from labeling_campaign.older._importing import has_spreadsheets, import_spreadsheets
+from labeling_campaign.older._ledgers import former_names, read_vectors
 
-__all__ = ["former_names", "has_files", "import_folder"]
+__all__ = [
+    "former_names",
+    "has_spreadsheets",
+    "import_spreadsheets",
+    "note_collected_files",
+    "read_format_3",
+    "read_vectors",
+]

@@ -1,231 +1,163 @@
-"""Rebuild a campaign's state from whichever spreadsheets are in its folder."""
+"""Build a campaign's state from whichever spreadsheets are in its folder."""
 
-import re
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.exchange import _original, _pages
-from labeling_campaign.exchange._collecting import read_returned
-from labeling_campaign.exchange._edits import take_labels
-from labeling_campaign.exchange._folder import BatchFile, Folder
+from labeling_campaign.exchange import _original, _returned
+from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._misplaced import contents, misplaced_rows
-from labeling_campaign.exchange._returned import locate
-from labeling_campaign.files._tables import checksum, naming, read_file
-from labeling_campaign.files._xlsx import SHEETS
-from labeling_campaign.older._ledgers import read_ledger, read_vectors
-from labeling_campaign.store._answers import Answer
-from labeling_campaign.store._state import Order, State
+from labeling_campaign.files._tables import checksum
+from labeling_campaign.older import _batch_files, _campaign_files
+from labeling_campaign.older._batch_files import Batch
+from labeling_campaign.older._converting import Sent, set_answers, set_orders
+from labeling_campaign.older._ledgers import read_ledger
+from labeling_campaign.store._classes import note_classes
+from labeling_campaign.store._codes import tag_of
+from labeling_campaign.store._history import TAKEN, WRITTEN, Answer, File, Step
+from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, COMMENT, find, require, rounds_of, unused
 from labeling_campaign.table._rows import Rows
-from labeling_campaign.table._starting import started
-from utils.common.cells import key, texts_of
-from utils.common.errors import listed, warn
-from utils.common.votes import OWNER
-
-Batches = dict[BatchFile, pd.DataFrame]
+from utils.common.cells import as_text, key
+from utils.common.errors import warn
 
 
-def has_files(folder: Folder) -> bool:
-    return any(map(folder.copies, ("campaign", "answers", "sent")))
+def has_spreadsheets(folder: Folder) -> bool:
+    has_first_batch = any(name.number == 1 for name in _batch_files.batch_names(folder).values())
+    return has_first_batch or any(map(folder.copies, ("campaign", "answers", "sent")))
 
 
-def import_folder(state: State, folder: Folder) -> tuple[str, dict[bytes, np.ndarray]]:
-    """Fill an empty state, and return the vectors that the folder has."""
-    saved = {path: _read_campaign_file(state, path) for path in folder.copies("campaign")}
-    by_progress = sorted(saved, key=lambda path: _progress(saved[path], path), reverse=True)
-    rows = saved[by_progress[0]] if saved else _original.started_original(state, folder)
-    state.facts["labels"] = list(rows.known.values())
+def import_spreadsheets(state: State, folder: Folder) -> None:
+    """Fill a state that has only its settings so far."""
+    saved = _campaign_files.read_campaign_files(state, folder.copies("campaign"))
+    rows = next(iter(saved.values())) if saved else _original.started_original(state, folder)
     state.set_cells(rows.table)
+    note_classes(state, rows.known.values())
 
-    sent, answers = read_ledger(folder, "sent"), read_ledger(folder, "answers")
-    state.orders = list(dict.fromkeys(map(_order, sent)))
-    state.cancel([_order(entry) for entry in sent if key(entry[4]) == "1"])
-    for step, (row_id, label, labeler, batch, replaces) in enumerate(answers):
-        state.answers.add(Answer(row_id, label, labeler, batch, step, replaces))
-    state.facts["step"] = len(answers)
-    last_listed = max([o.batch for o in state.orders] + [e[3] for e in answers], default=0)
-    batches = _read_batches(state, folder)
-    _note_deleted_rows(state, batches)
-    _order_unlisted_batches(state, batches, max(last_listed, rounds_of(rows.table).max()))
+    ledger, answers = read_ledger(folder, "sent"), read_ledger(folder, "answers")
+    sent = [_sent(entry) for entry in ledger]
+    said = [
+        Answer(n, a["id"], a["label"], a["labeler"], a["batch"], a["replaces"])
+        for n, a in enumerate(answers)
+    ]
+    superseded = [n for n, answer in enumerate(answers) if key(answer["superseded"]) == "1"]
+    set_answers(state, said, [(entry.id, entry.replaces) for entry in sent], superseded)
+    state.apply_answers()
+    _refuse_lost_zeros(rows, {entry.id for entry in (*sent, *said)})
+
+    last_listed = max((entry.batch for entry in (*sent, *said)), default=0)
+    batches = _batch_files.read_batches(state, folder, sent)
+    last = max(last_listed, rounds_of(rows.table).max())
+    sent += _batch_files.unlisted_orders(state, batches, sent, last)
+    marks = {entry["id"]: key(entry[AUDIT]) == "1" for entry in ledger}
     if saved:
-        _refuse_another_target(state, rows, by_progress[0], batches)
-        if not answers:
-            _recall_first_answers(state, rows, batches)
-        for path in by_progress:
-            with naming(path):
-                # Without the answers, nothing tells an older copy's label from a correction.
-                may_correct = bool(answers) or saved[path] is rows
-                _take_campaign_file(state, saved[path], path, last_listed, may_correct)
-            if extra := [name for name in saved[path].table if not find(rows.table, name)]:
-                warn(
-                    f"The table comes from {by_progress[0].name}, which lacks the columns {extra} "
-                    f"of {path.name}."
-                )
+        _take_campaign_files(state, saved, batches, sent, last_listed)
+        state.add_to_audit([*rows.ids[rows.audit], *(i for i in marks if marks[i] and i not in rows.ids)])
+        _look_at_the_original(state, folder)
     else:
         _refuse_moved_rows(state, folder, batches)
-        _restore_audit(state, {entry[0]: key(entry[3]) == "1" for entry in sent})
-        _original.take_first_labels(state, rows, rows.ids.to_numpy())
-    _order_what_was_paid(state)
-    _pages.recall_marks(state, folder)
+        _restore_audit(state, rows, marks)
+        _original.add_first_labels(state, rows.ids, [rows.known.get(k) for k in rows.keys])
 
-    for kind in ("answers", "sent"):
-        state.seen |= dict.fromkeys(map(checksum, folder.copies(kind)), "")
-    state.seen["campaign"] = checksum(folder.path("campaign"))
+    codes = [entry["code"] for entry in ledger] + [c for batch in batches for c in batch.codes]
+    tags = Counter(map(tag_of, filter(None, codes)))
+    state.tag = max(tags, key=tags.__getitem__, default=state.tag)
+    set_orders(state, sent)
+    state.apply_answers()
+    note_classes(state, state.rows.known.values())
+    _batch_files.recall_pages(state, folder)
+    # Each answer has a step of its own, and so the next steps are numbered after them.
+    state.history.steps.append(Step(len(state.answers.all), "", "import", len(rows.table)))
+    for kind, role in {"answers": WRITTEN, "sent": WRITTEN, "campaign": TAKEN}.items():
+        state.files += [File(role, checksum(path)) for path in folder.copies(kind)]
     state.notes.append(f"Made {folder.path('store').name} from the campaign's spreadsheets.")
-    return "format 2", read_vectors(folder)
 
 
-def _order(entry: tuple) -> Order:
-    row_id, labeler, batch, *_, replaces = entry
-    return Order(row_id, labeler, batch, replaces=replaces)
+def _sent(entry: dict) -> Sent:
+    is_cancelled, price = key(entry["cancelled"]) == "1", float(entry["price"] or 0)
+    return Sent(entry["id"], entry["labeler"], entry["batch"], is_cancelled, entry["replaces"], price)
 
 
-def _read_campaign_file(state: State, path: Path) -> Rows:
-    own = state.settings
-    table = read_file(path, needs=[own.id_column, own.target])
-    state.seen[checksum(path)] = "has other sheets" * (len(table.attrs.pop(SHEETS, ())) > 1)
-    with naming(path):
-        for name in (own.id_column, own.target):
-            require(table, name)
-        if find(table, AUDIT) is None:
-            raise ValueError(
-                f"The column {AUDIT} is gone. Put it back, or move this file out of the folder."
-            )
-        return started(table, own, state.former)
-
-
-def _progress(rows: Rows, path: Path) -> tuple:
-    return rounds_of(rows.table).max(), rows.labeled.sum(), path.stat().st_mtime
-
-
-def _read_batches(state: State, folder: Folder) -> Batches:
-    """Return the batches that can be read. `collect` reports the others."""
-    batches, rows = {}, state.rows
-    for file in folder.batches():
-        try:
-            batch = read_file(file.path, as_text=True, needs=[rows.id_column, rows.target])
-            batch = batch.rename(columns={require(batch, rows.id_column): rows.id_column})
-        except ValueError:
-            continue
-        batches[file] = batch[texts_of(batch[rows.id_column]) != ""]
-    return batches
-
-
-def _note_deleted_rows(state: State, batches: Batches) -> None:
-    """Treat an id that the table lacks as deleted, unless 007 has merely turned into 7."""
-    rows = state.rows
-    missing = sorted({*(o.id for o in state.orders), *state.answers.by_id} - set(rows.ids))
+def _refuse_lost_zeros(rows: Rows, listed: set[str]) -> None:
     unpadded = {row_id.lstrip("0"): row_id for row_id in rows.ids if row_id.isdecimal()}
-    for row_id in missing:
+    for row_id in sorted(listed - set(rows.ids)):
         if other := unpadded.get(row_id.lstrip("0")):
             raise ValueError(
                 f"The answers file or the sent file has the id {row_id} where the table has "
                 f"{other}. A spreadsheet that saves a CSV file drops leading zeros. Go back to a "
                 "copy that has them."
             )
-    state.deleted = {row_id: {} for row_id in missing}
-    for batch in batches.values():  # with its cells, a row is recognized if it comes back
-        ids = texts_of(batch[rows.id_column])
-        if len(batch.columns) >= len(rows.table.columns) - 2:
-            pairs = zip(ids, batch.to_dict("records"), strict=True)
-            state.deleted |= {i: cells for i, cells in pairs if i in state.deleted}
 
 
-def _labeler(state: State, file: BatchFile) -> str:
-    """Someone who has left the team may be known only from a file's name."""
-    team = state.settings.labelers
-    names = {*team, *(o.labeler for o in state.orders), *(a.labeler for a in state.answers.all)}
-    named = re.match(r"-(\w+([ .-][^\W\d]\w*)*)", file.rest) if team else None
-    return file.labeler(names - {OWNER}) or (named[1] if named else "")
+def _take_campaign_files(
+    state: State, saved: dict[Path, Rows], batches: list[Batch], sent: list[Sent], last_listed: int
+) -> None:
+    newest, has_answers = next(iter(saved)), bool(state.answers.all)
+    _refuse_another_target(state, saved[newest], newest, batches)
+    if not has_answers:
+        _recall_first_answers(state, saved[newest], batches, sent)
+    for path, rows in saved.items():
+        # Without the answers, nothing tells an older copy's label from a correction.
+        may_correct = has_answers or path == newest
+        _campaign_files.take_labels(state, rows, path, sent, last_listed, may_correct)
+        if extra := [name for name in rows.table if not find(saved[newest].table, name)]:
+            warn(f"The table comes from {newest.name}, which lacks {path.name}'s columns {extra}.")
 
 
-def _order_unlisted_batches(state: State, batches: Batches, last: int) -> None:
-    """Recover orders from the batches, since format 1 has no sent file and a user may lose it."""
-    rows, known = state.rows, {order.batch for order in state.orders if order.labeler != OWNER}
-    for file, batch in batches.items():
-        labeler, positions = _labeler(state, file), locate(rows, batch[rows.id_column])
-        ids = rows.ids[pd.unique(positions[positions >= 0])]
-        is_nameless = not labeler and any(o.labeler not in ("", OWNER) for o in state.orders)
-        is_stray = not 0 < file.number <= last + 1 or (is_nameless and state.settings.labelers)
-        if file.number not in known and not is_stray:
-            again = {a.id: a.replaces for a in state.answers.all if a.batch == file.number}
-            orders = [Order(i, labeler, file.number, replaces=again.get(i, 0)) for i in ids]
-            state.orders = list(dict.fromkeys(state.orders + orders))
-            last = max(last, file.number)
-
-
-def _refuse_another_target(state: State, rows: Rows, path: Path, batches: Batches) -> None:
+def _refuse_another_target(state: State, rows: Rows, path: Path, batches: list[Batch]) -> None:
     """The spreadsheets do not name the target, but only one column can have been it."""
     has_round = rounds_of(rows.table) >= 0
-    verdicts = np.array([state.answers.verdict(row_id) for row_id in rows.ids], dtype=object)
-    answered = {verdict for verdict in verdicts if verdict}
-    comment = unused(rows.table, COMMENT)
-    last_columns = [b.drop(columns=comment, errors="ignore").iloc[:, -1:] for b in batches.values()]
-    if any(find(column, rows.target) for column in last_columns):
+    answered = set(map(state.answers.verdict, rows.ids)) - {""}
+    tables = (b.table.drop(columns=unused(rows.table, COMMENT), errors="ignore") for b in batches)
+    if any(find(table.iloc[:, -1:], rows.target) for table in tables):
         return
     is_full = rows.labeled.all() and not has_round.all()
     if is_full or (has_round.any() and not answered & set(rows.keys) and state.answers.all):
         raise ValueError(f"{path.name} is not a campaign on {rows.target!r}. Check target=.")
 
 
-def _recall_first_answers(state: State, rows: Rows, batches: Batches) -> None:
+def _recall_first_answers(state: State, rows: Rows, batches: list[Batch], sent: list[Sent]) -> None:
     """Recover the first answers, or one that was corrected long ago would be taken as new."""
-    rounds, ordered = rounds_of(rows.table), {order[:2] for order in state.orders}
-    for file in batches:
-        try:
-            returned, labeler = read_returned(state, file.path), _labeler(state, file)
-        except ValueError:
+    answers, rounds, ordered = state.answers, rounds_of(rows.table), {s[:2] for s in sent}
+    for batch in (batch for batch in batches if find(batch.table, rows.target)):
+        positions = _returned.locate(rows, batch.table[rows.id_column])
+        ids, given = rows.ids[positions], batch.table[find(batch.table, rows.target)]
+        keys, spelled, strays = _returned.labels_in(given, rows, ids.to_numpy(), ["skip"])
+        if strays or misplaced_rows(batch.table, rows, positions).any():
             continue
-        if returned.problems:
-            continue
-        for row_id, row, label in zip(returned.ids, returned.positions, returned.keys, strict=True):
-            is_taken = row >= 0 and rows.labeled[row] and (row_id, labeler) in ordered
-            if is_taken and not state.answers.keys_from(labeler, row_id):
-                batch = int(rounds[row]) if rounds[row] >= 0 else file.number
-                state.add_answer(row_id, returned.spelled[label], labeler, batch)
+        for row_id, row, label in zip(ids, positions, keys, strict=True):
+            is_taken = row >= 0 and label and rows.labeled[row] and (row_id, batch.labeler) in ordered
+            if is_taken and not answers.has_answered(batch.labeler, row_id):
+                number = int(rounds[row]) if rounds[row] > 0 else batch.number
+                label = as_text(spelled[label])
+                answers.add(Answer(len(answers.all), row_id, label, batch.labeler, number))
 
 
-def _take_campaign_file(
-    state: State, rows: Rows, path: Path, last_listed: int, may_correct: bool
-) -> None:
-    """A label with a round was paid for, if it was ordered or is newer than both ledgers."""
-    rounds, ids = rounds_of(rows.table), rows.ids.to_numpy()
-    asked = {order.id: order.labeler for order in reversed(state.orders) if order.labeler != OWNER}
-    for row in np.flatnonzero(rows.labeled & (rounds >= 0)):
-        was_paid = rounds[row] > 0 and (ids[row] in asked or rounds[row] > last_listed)
-        if ids[row] not in state.answers.by_id and (was_paid or rounds[row] == 0):
-            labeler = asked.get(ids[row], "") if was_paid else ""
-            state.add_answer(ids[row], rows.known[rows.keys[row]], labeler, int(rounds[row]))
-    _order_what_was_paid(state)
-    state.deleted |= {i: {} for i in state.answers.by_id if i not in state.rows.ids} | state.deleted
-    state.apply_answers()
-    if may_correct:
-        take_labels(state, rows, ids, path)
-    elif len(other := ids[rows.labeled & (rows.keys != [*map(state.answers.verdict, ids)])]):
-        warn(f"{path.name} has different labels for the ids {listed(other)}, which are not taken.")
-    state.facts["step"] += 1
-    state.apply_answers()
+def _look_at_the_original(state: State, folder: Folder) -> None:
+    """Count the original as seen, unless it has rows or labels for `update` to take."""
+    files, rows = list(state.files), state.rows
+    with suppress(ValueError, OSError):
+        table = _original.read_original(state, folder)
+        n_labels = table[name].count() if (name := find(table, rows.target)) else 0
+        n_free = len({answer.id for answer in state.answers.all if not answer.batch})
+        if len(table) <= len(rows.table) and n_labels <= n_free:
+            return
+    state.files = files
 
 
-def _order_what_was_paid(state: State) -> None:
-    ordered = {order.question for order in state.orders}
-    paid = ((asked, batch) for asked, batch in state.answers.paid().items() if asked not in ordered)
-    state.orders += [Order(i, labeler, batch, replaces=n) for (i, labeler, n), batch in paid]
-
-
-def _restore_audit(state: State, sent_marks: dict[str, bool]) -> None:
+def _restore_audit(state: State, rows: Rows, sent_marks: dict[str, bool]) -> None:
     """Replace the newly drawn audit marks with those that the rows had when they were sent."""
-    rows = state.rows
     pairs = zip(rows.ids, rows.audit, strict=True)
     marks = np.array([sent_marks.get(row_id, mark) for row_id, mark in pairs])
     spare = np.random.default_rng(0).permutation(np.flatnonzero(marks & ~rows.ids.isin(sent_marks)))
     marks[spare[: max(0, marks.sum() - rows.audit.sum())]] = False
-    state.set_cells(state.cells.assign(**{find(state.cells, AUDIT): marks}))
+    state.add_to_audit(rows.ids[marks])
 
 
-def _refuse_moved_rows(state: State, folder: Folder, batches: Batches) -> None:
+def _refuse_moved_rows(state: State, folder: Folder, batches: list[Batch]) -> None:
     """With no campaign file, only the batches show that the ids still name the same rows."""
     rows, name = state.rows, folder.original.name
     if not batches:
@@ -233,13 +165,13 @@ def _refuse_moved_rows(state: State, folder: Folder, batches: Batches) -> None:
             f"No store, campaign file or batch is beside {name}. The answers match its rows only "
             "if the rows have not been sorted or renumbered since the campaign began."
         )
-    for file, batch in batches.items():
-        require(batch, rows.target, file.path.name)
-        positions = locate(rows, batch[rows.id_column])
-        ours, theirs = contents(rows.table, rows, batch), contents(batch, rows, batch)
+    for path, _, _, table, _ in batches:
+        require(table, rows.target, path.name)
+        positions = _returned.locate(rows, table[rows.id_column])
+        ours, theirs = contents(rows.table, rows, table), contents(table, rows, table)
         is_elsewhere = (positions >= 0) & (ours[positions] != theirs) & pd.Index(theirs).isin(ours)
-        if is_elsewhere.any() or misplaced_rows(batch, rows, positions).any():
+        if is_elsewhere.any() or misplaced_rows(table, rows, positions).any():
             raise ValueError(
-                f"In {name}, the rows are not where {file.path.name} had them. Bring back the "
+                f"In {name}, the rows are not where {path.name} had them. Bring back the "
                 "store, the campaign file, or the original as it was."
             )

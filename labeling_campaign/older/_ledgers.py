@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,7 +16,10 @@ COLUMNS = {
     "answers": ["id", "label", "labeler", "batch"],
     "sent": ["id", "labeler", "batch", "audit_sample"],
 }
-_IF_NEEDED = {"answers": ["replaces", "answered_as"], "sent": ["cancelled", "replaces"]}
+_IF_NEEDED = {
+    "answers": ["replaces", "superseded", "answered_as"],
+    "sent": ["cancelled", "replaces", "price", "code"],
+}
 
 
 def _read(path: Path, kind: str) -> dict[str, np.ndarray]:
@@ -40,17 +44,22 @@ def former_names(folder: Folder) -> dict[str, str]:
     return {key(old): new for old, new in pairs if old}
 
 
-def read_ledger(folder: Folder, kind: str) -> list[tuple]:
+def read_ledger(folder: Folder, kind: str) -> list[dict[str, Any]]:
     """Return the entries of the longest copy, followed by those that only other copies have."""
     copies = []
     for columns in (_read(path, kind) for path in folder.copies(kind)):
         if (given := columns.pop("answered_as", None)) is not None:
             columns["label"] = np.where(given == "", columns["label"], given)
-        copies.append(list(zip(*columns.values(), strict=True)))
-    entries: list[tuple] = []
+        rows = zip(*columns.values(), strict=True)
+        copies.append([dict(zip(columns, row, strict=True)) for row in rows])
+
+    def identity(entry: dict[str, Any]) -> tuple:
+        return tuple(entry.get(name) for name in ("id", "label", "labeler", "batch", "replaces"))
+
+    entries: list[dict[str, Any]] = []
     for copy in sorted(copies, key=len, reverse=True):
-        seen = set(entries)
-        entries += [row for row in copy if row not in seen]
+        seen = set(map(identity, entries))
+        entries += [entry for entry in copy if identity(entry) not in seen]
     return entries
 
 

@@ -35,7 +35,7 @@ def make_report(learner: Learner, state: State, money: str, precision: float) ->
         report._say(f"There is no score. {reason}")
     else:
         report._say("The audit's score, with its 95% interval:", report.score)
-        add_rounds(report, learner, answers, state.settings.cost)
+        add_rounds(report, learner, state)
         add_automatic(report, learner, answers, precision)
     add_shares(report, learner)
     add_team(report, rows, answers)
@@ -79,7 +79,7 @@ def _add_new_classes(report: Report, state: State) -> None:
     text = [find(rows.table, name) for name in rows.text]
     table = rows.table[[rows.id_column, *text, rows.target]].assign(**{AUDIT: rows.audit})
     report.earlier = table[is_earlier].reset_index(drop=True)
-    n_again = len({answer.id for answer in state.answers.all if answer.replaces})
+    n_again = len({order.id for order in state.paid() if order.replaces})
     done = f" So far, {n_again:,} other rows were asked again." * bool(n_again)
     for names, ids in found.items():
         report._say(
@@ -93,7 +93,7 @@ def _add_new_classes(report: Report, state: State) -> None:
 
 def _add_comments(report: Report, state: State) -> None:
     rows, columns = state.rows, ["id", "labeler", "batch", COMMENT]
-    comments = pd.DataFrame(state.facts["comments"], columns=columns, dtype=object)
+    comments = pd.DataFrame(state.comments(), columns=columns, dtype=object)
     pairs = list(zip(comments["id"], rows.positions(comments["id"]), strict=True))
     ids, labels = (rows.table[name].tolist() for name in (rows.id_column, rows.target))
     comments.insert(1, "label", as_column([labels[n] if n >= 0 else None for _, n in pairs]))

@@ -10,12 +10,14 @@ from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals, _scoring
 from labeling_campaign.report._parts import Report
 from labeling_campaign.store._answers import Answers
+from labeling_campaign.store._state import State, price_of
 from labeling_campaign.table._columns import rounds_of
 from utils import TooFewLabels, plots
+from utils.common.money import as_number
 
 
-def add_rounds(report: Report, learner: Learner, answers: Answers, cost: float) -> None:
-    batches, scores = np.array(list(answers.paid().values())), {}
+def add_rounds(report: Report, learner: Learner, state: State) -> None:
+    answers, paid, scores = state.answers, state.paid(), {}
     metric = "accuracy" if learner.wanted() is None else "average_precision"
     known, first, last = _labels_by_round(learner, answers), None, learner
     n_today = learner.rows.training.sum()
@@ -23,7 +25,8 @@ def add_rounds(report: Report, learner: Learner, answers: Answers, cost: float) 
         with suppress(TooFewLabels):
             then = learner.as_of(keys)
             score = _scoring.score(then, 200, with_rivals=False).loc[metric]
-            scores[number], last = {"spent": cost * np.sum(batches <= number), **score[:3]}, then
+            spent = as_number(price_of(order for order in paid if order.batch <= number))
+            scores[number], last = {"spent": spent, **score[:3]}, then
             if then.rows.training.sum() <= 0.75 * n_today:
                 first = then
     report.by_round = pd.DataFrame.from_dict(scores, orient="index")

@@ -1,1 +1,4 @@
-"""A campaign's state, in memory and in its SQLite file. No spreadsheet is read here."""
+"""What is true of a campaign, in memory and in its SQLite file. No spreadsheet is read here.
+
+Start with ``_history.py``, which is the schema. ``_state.py`` derives the labels and the money.
+"""

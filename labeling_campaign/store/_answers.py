@@ -1,78 +1,81 @@
-"""Every answer that was collected, and the label that these answers give each row."""
+"""The label that follows from a row's answers."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
+from labeling_campaign.store._history import Answer
 from utils.common.cells import key
-from utils.common.votes import OWNER, SKIP, standing_votes, verdict
+from utils.common.votes import OWNER, SKIP, verdict
 
-Question = tuple[str, str, int]  # an order's id, labeler and ``replaces``. Each is paid for once
-
-
-class Answer(NamedTuple):
-    id: str
-    label: str  # as it was given, whatever the class is called today
-    labeler: str  # empty if there is no team
-    batch: int  # 0 if it answers no order, and so cost nothing
-    step: int
-    replaces: int = 0  # for a row that was asked again, how many answers it had by then
+_NOW = float("inf")
 
 
 class Answers:
-    def __init__(self, answers: Iterable[Answer]) -> None:
-        self.all: list[Answer] = []
+    """Looks up the history's answers. Each method reads them as of a ``step``, by default now."""
+
+    def __init__(self, answers: list[Answer]) -> None:
+        self.all = answers
         self.by_id: dict[str, list[Answer]] = defaultdict(list)
+        self.by_code: dict[str, list[Answer]] = defaultdict(list)
         self.skip: str | None = SKIP
         self.former: dict[str, Any] = {}
         for answer in answers:
-            self.add(answer)
+            self._index(answer)
 
     def add(self, answer: Answer) -> None:
         self.all.append(answer)
+        self._index(answer)
+
+    def _index(self, answer: Answer) -> None:
         self.by_id[answer.id].append(answer)
+        if answer.code:
+            self.by_code[answer.code].append(answer)
 
     def key_of(self, answer: Answer) -> str:
         """Return the key of the answer's class, under that class's current name."""
         given = key(answer.label)
         return key(self.former[given]) if given in self.former else given
 
-    def keys_from(self, labeler: str, row_id: str, replaces: int | None = None) -> list[str]:
-        """Return all of a labeler's answers about a row, or only those to one question about it."""
-        said = (a for a in self.by_id.get(row_id, ()) if a.labeler == labeler)
-        return [self.key_of(a) for a in said if replaces in (None, a.replaces)]
+    def has_answered(self, labeler: str, row_id: str, replaces: int | None = None) -> bool:
+        """Whether a labeler has answered any question about a row, or this one."""
+        said = self.by_id.get(row_id, ())
+        return any(a.labeler == labeler and replaces in (None, a.replaces) for a in said)
 
-    def n_replaced(self, row_id: str, step: float = float("inf")) -> int:
-        """Count a row's first answers that a new one has replaced. A skip replaces nothing."""
-        new = (a for a in self.by_id.get(row_id, ()) if a.replaces and a.step <= step)
-        return max((a.replaces for a in new if self.key_of(a) != self.skip), default=0)
+    def question(self, row_id: str, step: float = _NOW) -> int:
+        """Return the ``replaces`` of the latest question with an answer. A skip is none."""
+        again = [a for a in self.by_id.get(row_id, ()) if a.replaces and a.step <= step]
+        answered = [a for a in again if a.labeler != OWNER and self.key_of(a) != self.skip]
+        return max((a.replaces for a in answered), default=0)
 
-    def counted(self, row_id: str, step: float = float("inf")) -> list[Answer]:
+    def counted(self, row_id: str, step: float = _NOW) -> list[Answer]:
         """Return the answers to the latest question about a row, and the owner's since then."""
-        start = self.n_replaced(row_id, step)
-        later = (a for a in self.by_id.get(row_id, [])[start:] if a.step <= step)
-        return [a for a in later if a.replaces == start or a.labeler == OWNER]
+        question, counted = self.question(row_id, step), list[Answer]()
+        for answer in self.by_id.get(row_id, ()):
+            is_owners_since = answer.labeler == OWNER and answer.replaces > question
+            if answer.step <= step and (answer.replaces == question or is_owners_since):
+                if answer.overrules:
+                    counted = [a for a in counted if a.labeler != OWNER]
+                counted.append(answer)
+        return counted
 
-    def votes(self, row_id: str, step: float = float("inf")) -> dict[str, str]:
-        said = ((a.labeler, self.key_of(a)) for a in self.counted(row_id, step))
-        return standing_votes(said, self.skip)
+    def votes(self, row_id: str, step: float = _NOW) -> dict[str, str]:
+        return self._votes_in(self.counted(row_id, step))
+
+    def verdict(self, row_id: str, step: float = _NOW) -> str:
+        """Return the key of a row's label: the owner's, or else the majority's. A tie gives ""."""
+        return verdict(self.votes(row_id, step))
 
     def compared(self, row_id: str) -> dict[str, str]:
         """Return the votes that labelers are judged by. Asking again must not erase a dispute."""
         votes = self.votes(row_id)
-        if len(votes.keys() - {OWNER}) > 1 or not self.n_replaced(row_id):
+        if len(votes.keys() - {OWNER}) > 1 or not self.question(row_id):
             return votes
-        first = (a for a in self.by_id[row_id] if not a.replaces and a.labeler != OWNER)
-        earlier = standing_votes(((a.labeler, self.key_of(a)) for a in first), self.skip)
+        first = [a for a in self.by_id[row_id] if not a.replaces and a.labeler != OWNER]
+        earlier = self._votes_in(first)
         if len(set(earlier.values())) > 1 and (label := verdict(votes)):
             return earlier | {OWNER: label}  # the new answer settled it
         return earlier if len(earlier) > 1 else votes
 
-    def verdict(self, row_id: str, step: float = float("inf")) -> str:
-        """Return the key of a row's label, now or after an earlier step. A tie gives ""."""
-        return verdict(self.votes(row_id, step))
-
-    def paid(self) -> dict[Question, int]:
-        """Return the batch of each question that cost money. Only its first answer is charged."""
-        first = {(a.id, a.labeler, a.replaces): a.batch for a in reversed(self.all)}
-        return {asked: batch for asked, batch in first.items() if batch and asked[1] != OWNER}
+    def _votes_in(self, answers: list[Answer]) -> dict[str, str]:
+        latest = {answer.labeler: self.key_of(answer) for answer in answers}
+        return {labeler: label for labeler, label in latest.items() if label != self.skip}

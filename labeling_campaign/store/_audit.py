@@ -1,14 +1,15 @@
-"""Resize the audit of a campaign that has begun. It can grow, but never shrink."""
+"""The audit of a campaign that has begun. It can grow, but never shrink."""
 
 import numpy as np
+import pandas as pd
 
 from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import AUDIT, find
+from labeling_campaign.table._columns import rounds_of
 from utils.common.errors import check_count, warn
 
 
-def resize_audit(state: State) -> None:
-    rows, wanted = state.rows, state.settings.audit
+def resize_audit(state: State, wanted: int) -> None:
+    rows = state.rows
     check_count(wanted, "audit", least=0)
     size = rows.copies.n_different(rows.audit)
     if wanted < size:
@@ -20,7 +21,8 @@ def resize_audit(state: State) -> None:
                 f"audit={wanted} would leave too few labels to train a model on. Choose a smaller "
                 "audit."
             )
-        state.set_cells(state.cells.assign(**{find(state.cells, AUDIT): rows.audit | new}))
+        state.add_to_audit(rows.ids[new])
+        state.apply_answers()
         state.notes.append(
             f"The audit grows by {n_more} random rows. Of those, {np.sum(new & rows.labeled)} have "
             "a label already, and the model no longer learns from them. The rest are sent in the "
@@ -37,3 +39,17 @@ def _drawn(state: State, n: int) -> np.ndarray:
         raise ValueError(f"The audit cannot grow by {n} rows: only {len(free)} are left.")
     rng = np.random.default_rng([state.settings.seed, rows.audit.sum()])
     return rows.copies.draw(free, n, rng)
+
+
+def audit_new_rows(state: State, n_new: int) -> None:
+    """Draw the table's last rows at the rate of the others. A text's copies share one mark."""
+    rows, n_old = state.rows, len(state.rows.table) - n_new
+    n_audited, n_eligible = rows.audit.sum(), np.sum(rounds_of(rows.table)[:n_old] != 0)
+    share = n_audited / max(n_eligible, n_audited, 1)
+
+    rng, marks = np.random.default_rng(n_old), rows.audit.copy()
+    unlabeled = n_old + rng.permutation(np.flatnonzero(~rows.labeled[n_old:]))
+    marks[unlabeled[: int(share * len(unlabeled) + rng.random())]] = True
+    as_first_copy = pd.Series(marks).groupby(rows.copies.groups).transform("first").to_numpy()
+    state.add_to_audit(rows.ids[n_old:][(as_first_copy & ~rows.copies.is_empty)[n_old:]])
+    state.apply_answers()

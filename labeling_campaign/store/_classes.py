@@ -1,28 +1,28 @@
 """Rename and merge classes, and track the classes that were added after labeling began."""
 
 from collections.abc import Iterable, Mapping
-from types import SimpleNamespace
 from typing import Any
 
+from labeling_campaign.store._history import Class, Rename
 from labeling_campaign.store._state import State
 from labeling_campaign.table import _labels
 from utils.common.cells import check_usable_as_index, key
 from utils.common.errors import listed
 
-_FROM_THE_START = [-1, -1]
+ALL_ALONG = -1, -1
 
 
-def by_todays_names(settings: dict[str, Any], former: dict[str, Any]) -> dict[str, Any]:
-    """Update the class names in the settings. A merged class gets its parts' descriptions."""
-    merged: dict[str, tuple[Any, list[str]]] = {}
-    for label, description in zip(settings["classes"], settings["descriptions"], strict=True):
+def by_todays_names(
+    classes: Iterable[Any], descriptions: Iterable[str], former: dict[str, Any]
+) -> dict[str, list]:
+    """Return these two settings under today's names. A merged class joins its descriptions."""
+    labels, parts = dict[str, Any](), dict[str, list[str]]()
+    for label, description in zip(classes, descriptions, strict=True):
         label = former.get(key(label), label)
-        merged.setdefault(key(label), (label, []))[1].extend(filter(None, [description]))
-    return {
-        "classes": [label for label, _ in merged.values()],
-        "descriptions": ["; ".join(dict.fromkeys(parts)) for _, parts in merged.values()],
-        "positive": former.get(key(settings["positive"]), settings["positive"]),
-    }
+        labels.setdefault(key(label), label)
+        parts.setdefault(key(label), []).append(description)
+    joined = ["; ".join(dict.fromkeys(filter(None, texts))) for texts in parts.values()]
+    return {"classes": list(labels.values()), "descriptions": joined}
 
 
 def rename(state: State, names: Mapping[Any, Any]) -> None:
@@ -53,42 +53,42 @@ def rename(state: State, names: Mapping[Any, Any]) -> None:
         label = label if new == old else known.get(new, label)
         former = {name: label if today(name) == old else former[name] for name in former}
         former |= {old: label} | ({new: label} if new in former else {})
-        moments = (since[name] for name in (old, new) if name in since)
-        since[new] = min(moments, default=_FROM_THE_START)
+        moment = min((since[name] for name in (old, new) if name in since), default=ALL_ALONG)
+        if since.get(new) != moment:
+            since[new] = moment
+            state.history.classes.append(Class(state.step, label, *moment))
     if len({*map(today, known), *map(key, pairs.values())}) < min(len(known), 2):
         raise ValueError("That would leave a single class, and a campaign needs at least two.")
 
-    change = _settings_after(state, former, pairs)
     if former != state.former:
-        state.facts |= {"former": [*former.items()], "since": [*since.items()]}
-        state.facts["settings"] |= change
-        state.facts["changes"].append(change)
-        state.settings = SimpleNamespace(**vars(state.settings) | change)
-        state.apply_answers()
+        _record(state, former, pairs)
     state.notes.append(f"The classes are now {listed(state.rows.known.values())}.")
 
 
-def _settings_after(state: State, former: dict[str, Any], renamed: Iterable[str]) -> dict[str, Any]:
-    """Return the changed settings. A class that leaves a merge gets its description back."""
-    own, merged, described = state.settings, state.facts["merged"], state.descriptions
-    listed_classes = dict(zip(described, own.classes, strict=True))
-    for old in renamed:
-        if old in state.rows.known:
-            if (entry := [old, key(former[old]), described.get(old, "")]) not in merged:
-                merged.append(entry)
-        elif described and (home := key(state.former[old])) != key(former[old]):
-            text = next((text for name, _, text in reversed(merged) if name == old), "")
+def _record(state: State, former: dict[str, Any], renamed: Iterable[str]) -> None:
+    """Store the new names. A class that leaves a merge gets its description back."""
+    own, before, described = state.settings, state.former, state.descriptions
+    last_described = {r.name: r.description for r in state.history.renames} | described
+    classes = dict(zip(described, own.classes, strict=True))
+    for name in renamed:
+        has_left = name not in state.rows.known and key(before[name]) != key(former[name])
+        if has_left and described:
+            text, home = last_described.get(name, ""), key(before[name])
             if home in described:
                 described[home] = "; ".join(p for p in described[home].split("; ") if p not in text)
-            described[old], listed_classes[old] = text, old
-    settings = {"classes": [*listed_classes.values()], "descriptions": [*described.values()]}
-    return by_todays_names(vars(own) | settings, former)
+            described[name], classes[name] = text, name
 
-
-def once_merged_into(state: State, label_key: str) -> set[str]:
-    """Return the keys of the classes that this one belonged to before a merge was undone."""
-    homes = (home for name, home, _ in state.facts["merged"] if name == label_key)
-    return {key(state.former.get(home, home)) for home in homes} - {label_key}
+    state.history.renames += [
+        Rename(state.step, name, label, last_described.get(name, ""))
+        for name, label in former.items()
+        if name not in before or before[name] != label
+    ]
+    state.change_settings(
+        **by_todays_names(classes.values(), described.values(), former),
+        positive=former.get(key(own.positive), own.positive),
+        assumed_positive=former.get(key(own.assumed_positive), own.assumed_positive),
+    )
+    state.apply_answers()
 
 
 def _checked_name(state: State, label: Any) -> Any:
@@ -98,24 +98,32 @@ def _checked_name(state: State, label: Any) -> Any:
     return _labels.spellings([label])[key(label)]
 
 
-def _since(state: State) -> dict[str, list[int]]:
-    """For each class's key, return the last round and the step before labelers could choose it."""
-    since = dict(state.facts["since"])
-    now = [state.last_round(), state.facts["step"]] if len(since) > 1 else _FROM_THE_START
-    return since | {name: now for name in state.rows.known if name not in since}
+def _since(state: State) -> dict[str, tuple[int, int]]:
+    return {key(entry.label): (entry.since, entry.last_batch) for entry in state.history.classes}
 
 
-def note_new_classes(state: State) -> None:
-    state.facts["since"] = [*_since(state).items()]
+def note_classes(state: State, labels: Iterable[Any]) -> None:
+    """Record those that are new, with their spelling."""
+    noted = _since(state)
+    moment = (state.step, state.last_round()) if len(noted) > 1 else ALL_ALONG
+    new = [label for label in labels if key(label) not in noted]
+    state.history.classes += [Class(state.step, label, *moment) for label in new]
+
+
+def assume_positive(state: State) -> None:
+    """Of two classes, take the last in sorted order. Take it once, so that no rename flips it."""
+    own, known = state.settings, state.rows.known
+    if own.positive is None and key(own.assumed_positive) not in known:
+        state.change_settings(assumed_positive=known[max(known)] if len(known) == 2 else None)
 
 
 def labels_before_new_classes(state: State) -> dict[tuple[Any, ...], list[str]]:
     """For each group of classes added together, return the ids that were answered before that."""
-    rows, added, found = state.rows, dict[tuple[int, ...], list[str]](), {}
+    rows, added, found = state.rows, dict[tuple[int, int], list[str]](), {}
     for name, moment in _since(state).items():
-        if moment != _FROM_THE_START and name in rows.known:
-            added.setdefault(tuple(moment), []).append(name)
-    for (last_round, step), names in sorted(added.items()):
+        if moment != ALL_ALONG and name in rows.known:
+            added.setdefault(moment, []).append(name)
+    for (step, last_round), names in sorted(added.items()):
         found[tuple(rows.known[name] for name in names)] = [
             row_id
             for row_id, label in zip(rows.ids[rows.labeled], rows.keys[rows.labeled], strict=True)

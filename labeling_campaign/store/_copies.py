@@ -2,29 +2,36 @@
 
 from pathlib import Path
 
-from labeling_campaign.store._database import Store
+from labeling_campaign.store._history import UPGRADED, History
 from labeling_campaign.store._state import State
 from utils.common.errors import listed
 
 
-def fullest(paths: list[Path]) -> tuple[Path, State] | None:
-    """Return the copy that holds every order and answer of the others."""
-    states = {path: state for path in paths if (state := Store(path).read(with_rows=False))}
-    held = {path: _held(state) for path, state in states.items()}
-    best = max(states, key=lambda p: (len(held[p]), states[p].facts["step"]), default=None)
+def latest(states: dict[Path, State]) -> Path:
+    """Return the copy that every other one is the start of. Among equals, return the first."""
+    begun = {state.tag for state in states.values() if not state.is_draft}
     names = listed(path.name for path in states)
-    # A store that was made from spreadsheets has no id, and one without orders does no harm.
-    if len({state.facts["id"] for state in states.values() if state.orders} - {None}) > 1:
+    if len(begun) > 1:
         raise ValueError(f"{names} belong to different campaigns. Keep only one in this folder.")
-    if best and not all(entries <= held[best] for entries in held.values()):
-        raise ValueError(
-            f"{names} have diverged: each has orders or answers that another lacks. Keep only one "
-            "in this folder. To bring in the labels of another, put its campaign file in this "
-            "folder too."
-        )
-    return (best, states[best]) if best else None
+    # The draft of another campaign holds nobody's work.
+    tag = begun.pop() if begun else next(iter(states.values())).tag
+    histories = {path: state.history for path, state in states.items() if state.tag == tag}
+    for path in sorted(histories, key=lambda path: -states[path].step):
+        if all(_is_start_of(other, histories[path]) for other in histories.values()):
+            return path
+    raise ValueError(
+        f"{names} have diverged: each has steps that another lacks. Keep only one in this folder. "
+        "To bring in what another was told, collect its returned batches again."
+    )
 
 
-def _held(state: State) -> set[tuple]:
-    answers = {(*a[:4], n) for row in state.answers.by_id.values() for n, a in enumerate(row)}
-    return {order[:3] for order in state.orders} | answers | {*map(tuple, state.facts["comments"])}
+def _is_start_of(older: History, newer: History) -> bool:
+    if older.steps[-1].token.startswith(UPGRADED):  # the older format kept no steps
+        return _work_in(older) <= _work_in(newer)
+    return older.steps == newer.steps[: len(older.steps)]
+
+
+def _work_in(history: History) -> set[tuple]:
+    orders = {(order.id, *order.hand) for order in history.orders}
+    answers = {(n, a.id, a.label, a.labeler) for n, a in enumerate(history.answers)}
+    return orders | answers | {comment[1:] for comment in history.comments}

@@ -1,128 +1,130 @@
 """The SQLite file. A step reads it, works without a lock, and writes if nobody else has since."""
 
-import hashlib
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.store._answers import Answer, Answers
+from labeling_campaign.store import _schema
+from labeling_campaign.store._backups import way_back
+from labeling_campaign.store._history import File, History
 from labeling_campaign.store._json import dumps, loads
-from labeling_campaign.store._state import Order, State
+from labeling_campaign.store._schema import FORMAT, Header
+from labeling_campaign.store._state import Cells, State
 from utils.common.cells import as_column
-from utils.common.errors import warn
 
-FORMAT = 3
-_TABLES = {
-    "facts": "name TEXT PRIMARY KEY, value TEXT",
-    "rows": "is_deleted INTEGER, cells TEXT",
-    "orders": "id TEXT, labeler TEXT, batch INTEGER, cancelled INTEGER, replaces INTEGER",
-    "answers": "id TEXT, label TEXT, labeler TEXT, batch INTEGER, step INTEGER, replaces INTEGER",
-    "files": "name TEXT PRIMARY KEY, checksum TEXT",
-    "vectors": "encoder TEXT, texts BLOB, vectors BLOB, crc INTEGER",
-}
+_NO_DAMAGE = tuple(f"SQLITE_{why}" for why in ("BUSY", "FULL", "READONLY", "CANTOPEN", "IOERR"))
 
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self.path, self._seal, self._seen = path, "", dict[str, str]()
-        self._rows: tuple[Any, ...] = None, None, None  # checksum, cells, deleted: slow to load
+        self.path = path
+        # What the file held when it was last read or written.
+        self._header: Header | None = None
+        self._history, self._files = History(), list[File]()
+        self._cells, self.rows_checksum = Cells(pd.DataFrame()), ""  # slow to load, so kept
 
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=120, isolation_level=None)) as db:
                 db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-                if (found := _select(db, "pragma_user_version")[0][0]) > FORMAT:
-                    raise ValueError(
-                        f"{self.path.name} has the newer format {found}. Upgrade the tool."
-                    )
-                if writing and not found:
-                    for name, columns in _TABLES.items():
-                        db.execute(f"CREATE TABLE {name} ({columns})")
-                    db.execute(f"PRAGMA user_version = {FORMAT}")
                 yield db
                 db.execute("COMMIT")
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if getattr(error, "sqlite_errorname", "").startswith(_NO_DAMAGE):
                 raise OSError(f"Cannot use {self.path.name}: {error}. Try again.") from error
-            raise ValueError(
-                f"{self.path.name} is damaged ({error}). Move it out of the folder, and bring back "
-                "a good copy. If you have none, Campaign(...) with your settings makes a new store "
-                "from the campaign, answers and sent files."
-            ) from error
+            message = f"{self.path.name} is damaged ({error}). {way_back(self.path)}"
+            raise ValueError(message) from error
+
+    def format(self) -> int:
+        """Return the number of the file's format, or 0 if it is missing or holds no campaign."""
+        if not self.path.exists():
+            return 0
+        with self.transaction() as db:
+            return self._format_in(db)
+
+    def tag(self) -> str:
+        """Return the campaign's part of its codes, or "" if this file cannot tell."""
+        with suppress(ValueError, OSError), self.transaction() as db:
+            header = self._header_in(db)
+            return header.tag if header else ""
+        return ""
 
     def read(self, *, with_rows: bool = True) -> State | None:
-        self._seal, self._seen = "", {}
+        """Return the campaign, if the file has one in the current format."""
+        self._header, self._history, self._files = None, History(), []
         if not self.path.exists():
             return None
         with self.transaction() as db:
-            if not _select(db, "sqlite_master"):  # a download failed, or its first write did
-                warn(f"{self.path.name} is empty, so it is treated as lost.")
+            if not (header := self._header_in(db)):
                 return None
-            texts, self._seen = dict(_select(db, "facts")), dict(_select(db, "files"))
-            orders, answers = _select(db, "orders"), _select(db, "answers")
-            if not (texts or orders or answers):  # so far it has only vectors
-                return None
-            self._seal = texts.pop("seal", "")
-            _check(self._seal == _checksum([*texts.items()], orders, answers))
-            facts = {name: loads(text) for name, text in texts.items()}
-            if with_rows and facts["rows"] != self._rows[0]:
-                rows = _select(db, "rows")
-                _check(facts["rows"] == _checksum(facts["columns"], rows))
-                _check(_select(db, "pragma_quick_check") == [("ok",)])
-                live, deleted = (
-                    loads(f"[{','.join(c for d, c in rows if d == n)}]") for n in (0, 1)
-                )
-                columns = map(as_column, zip(*live, strict=True))
-                cells = pd.DataFrame(dict(zip(facts["columns"], columns, strict=True)))
-                self._rows = facts["rows"], cells, dict(deleted)
-        taken, placed = Answers(Answer(*a) for a in answers), [Order(*o) for o in orders]
-        return State(facts, self._rows[1], self._rows[2], taken, placed, dict(self._seen))
+            self._header = header
+            self._history = History(**{name: _schema.select(db, name) for name in vars(History())})
+            _schema.check(header.seal == _schema.seal_of(header, self._history))
+            self._files = _schema.select(db, "files")
+            if with_rows and header.rows_checksum != self.rows_checksum:
+                self._cells, self.rows_checksum = _read_cells(db, header), header.rows_checksum
+        history, files = self._history.copy(), list(self._files)
+        return State(header.tag, header.suffix, self._cells, history, files)
 
     def write(self, state: State) -> bool:
         """Write a whole step, or nothing if the file has changed since `read`. Return which."""
-        tables: dict[str, list[Any]] = {"answers": [tuple(a) for a in state.answers.all]}
-        tables["orders"] = [(*o[:3], int(o.cancelled), o.replaces) for o in state.orders]
-        if state.cells is not self._rows[1] or not self._seal:
-            cells = zip(*(column.tolist() for _, column in state.cells.items()), strict=True)
-            rows = [(0, dumps(row)) for row in cells]
-            tables["rows"] = rows + [(1, dumps(row)) for row in state.deleted.items()]
-            state.facts["columns"] = list(state.cells.columns)
-            state.facts["rows"] = _checksum(state.facts["columns"], tables["rows"])
-
-        def sealed() -> dict[str, str]:
-            texts = {name: dumps(value) for name, value in sorted(state.facts.items())}
-            seal = _checksum([*texts.items()], tables["orders"], tables["answers"])
-            return texts | {"seal": seal}
-
-        if sealed()["seal"] == self._seal and state.seen == self._seen:
+        has_new_cells = state.cells is not self._cells or not self._header
+        new_files = state.files[len(self._files) :]
+        if not has_new_cells and state.history == self._history and not new_files:
             return True
-        state.facts["step"] += 1
-        tables |= {"facts": list(sealed().items()), "files": list(state.seen.items())}
+        columns, rows, checksum = list(state.cells.table), [], self.rows_checksum
+        if has_new_cells:
+            cells = zip(*(column.tolist() for _, column in state.cells.table.items()), strict=True)
+            rows = [dumps(row) for row in cells]
+            checksum = _schema.checksum_of(columns, rows)
+        header = Header(state.tag, state.suffix, columns, checksum, "")
+        header = header._replace(seal=_schema.seal_of(header, state.history))
+
         with self.transaction(writing=True) as db:
-            now = dict(_select(db, "facts")).get("seal", ""), dict(_select(db, "files"))
-            if now != (self._seal, self._seen):
+            if self.has_changed(db):
                 return False
-            for name, entries in tables.items():
-                replace_table(db, name, entries)
-        self._rows = state.facts["rows"], state.cells, state.deleted
+            if not self._header:
+                _schema.create(db)
+            if has_new_cells:
+                _bring_up_to_date(db, "rows", None, [(row,) for row in rows])
+            for name, entries in vars(state.history).items():
+                _bring_up_to_date(db, name, getattr(self._history, name), entries)
+            _bring_up_to_date(db, "campaign", None, [header])
+            _schema.insert(db, "files", new_files)
+        self._header, self._history, self._files = header, state.history.copy(), list(state.files)
+        self._cells, self.rows_checksum = state.cells, checksum
         return True
 
-    def has_changed(self) -> bool:
-        other = Store(self.path)
-        other.read(with_rows=False)
-        return (other._seal, other._seen) != (self._seal, self._seen)
+    @property
+    def seal(self) -> str:
+        """A checksum of the campaign as it was last read or written."""
+        return self._header.seal if self._header else ""
+
+    def has_changed(self, db: sqlite3.Connection) -> bool:
+        """Whether someone else has made a step since this object last read or wrote."""
+        return self._header_in(db) != self._header
+
+    def file_with(self, checksum: str, *roles: str) -> File | None:
+        """Return the latest record of a file. Another process may have added it a moment ago."""
+        with self.transaction() as db:
+            found = db.execute("SELECT role, shows FROM files WHERE checksum = ?", [checksum])
+            files = [File(role, checksum, shows=shows) for role, shows in found if role in roles]
+        return files[-1] if files else None
+
+    def add_file(self, file: File) -> None:
+        with self.transaction(writing=True) as db:
+            _schema.insert(db, "files", [file])
 
     def vectors(self) -> tuple[str, dict[bytes, np.ndarray]]:
         """Return the encoder's mark, and each vector under the 16-byte digest of its text."""
         encoder, found = "", dict[bytes, np.ndarray]()
-        with self.transaction(writing=not self._seal) as db:  # a new store needs its tables
+        with self.transaction() as db:
             for encoder, texts, vectors, crc in db.execute("SELECT * FROM vectors"):  # noqa: B007
                 if zlib.crc32(texts + vectors) != crc:  # damaged vectors are simply made again
                     continue
@@ -141,24 +143,37 @@ class Store:
                 crc = zlib.crc32(b"".join(block))
                 db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?)", [encoder, *block, crc])
 
+    def _format_in(self, db: sqlite3.Connection) -> int:
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+        if found > FORMAT:
+            raise ValueError(f"{self.path.name} has the newer format {found}. Upgrade the tool.")
+        # Only a store whose first step was cut short has no format, and then it has no tables.
+        _schema.check(found >= 3 or not db.execute("SELECT * FROM sqlite_master").fetchall())
+        return found
 
-_NO_DAMAGE = tuple(f"SQLITE_{why}" for why in ("BUSY", "FULL", "READONLY", "CANTOPEN", "IOERR"))
-
-
-def replace_table(db: sqlite3.Connection, name: str, entries: list[Any]) -> None:
-    db.execute(f"DROP TABLE {name}")
-    db.execute(f"CREATE TABLE {name} ({_TABLES[name]})")
-    db.executemany(f"INSERT INTO {name} VALUES (?{',?' * _TABLES[name].count(',')})", entries)
-
-
-def _select(db: sqlite3.Connection, name: str) -> list[Any]:
-    return db.execute(f"SELECT * FROM {name}").fetchall()
-
-
-def _checksum(*parts: Any) -> str:
-    return hashlib.sha256(dumps(parts).encode()).hexdigest()
+    def _header_in(self, db: sqlite3.Connection) -> Header | None:
+        if self._format_in(db) != FORMAT:
+            return None
+        headers = _schema.select(db, "campaign")
+        _schema.check(len(headers) == 1)
+        return headers[0]
 
 
-def _check(is_whole: bool) -> None:
-    if not is_whole:
-        raise sqlite3.DatabaseError("it does not hold what was written")
+def _bring_up_to_date(db: sqlite3.Connection, name: str, old: list | None, new: list) -> None:
+    """Append the new entries. A table is written anew only if it does not begin with the old."""
+    if old is None or new[: len(old)] != old:
+        db.execute(f"DELETE FROM {name}")
+        old = []
+    _schema.insert(db, name, new[len(old) :])
+
+
+def _read_cells(db: sqlite3.Connection, header: Header) -> Cells:
+    rows = [cells for (cells,) in db.execute("SELECT cells FROM rows")]
+    _schema.check(header.rows_checksum == _schema.checksum_of(header.columns, rows))
+    _schema.check(db.execute("PRAGMA quick_check").fetchall() == [("ok",)])
+    return Cells(table_from(header.columns, loads(f"[{','.join(rows)}]")))
+
+
+def table_from(names: list[str], rows: list[list]) -> pd.DataFrame:
+    columns = map(as_column, zip(*rows, strict=True))
+    return pd.DataFrame(dict(zip(names, columns, strict=True)))

@@ -1,138 +1,235 @@
-"""A campaign in memory during one step: its rows, its orders and its answers."""
+"""A campaign in memory during one step, and what follows from its history."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.store._answers import Answer, Answers, Question
+from labeling_campaign.store import _codes
+from labeling_campaign.store._answers import Answers
+from labeling_campaign.store._history import (
+    Answer,
+    Cancellation,
+    Comment,
+    File,
+    History,
+    Mark,
+    Order,
+    Request,
+    Setting,
+    Step,
+)
+from labeling_campaign.store._json import dumps, loads
+from labeling_campaign.store._settings import Settings
 from labeling_campaign.table import _labels
-from labeling_campaign.table._columns import ROUND, find
+from labeling_campaign.table._columns import AUDIT, ROUND, find
 from labeling_campaign.table._rows import Rows, understand
 from utils.common.cells import as_column, as_text, key
-from utils.common.errors import listed, warn
-from utils.common.money import labels_for, price_of
+from utils.common.money import exact
 from utils.common.votes import OWNER, SKIP
 
 
-class Order(NamedTuple):
-    id: str
-    labeler: str
-    batch: int
-    cancelled: bool = False
-    replaces: int = 0  # as in its answer
+@dataclass(eq=False)
+class Cells:
+    """Every row that ever joined, without labels. It is replaced, and never changed."""
+
+    table: pd.DataFrame
+    # The rows that are left and their audit marks are slow to work out, so steps share them.
+    remaining: Rows = field(init=False)
+    remaining_after: tuple = ()
+
+
+class State:
+    rows: Rows  # the table with its labels, as of the last `apply_answers`
+
+    def __init__(
+        self, tag: str, suffix: str, cells: Cells, history: History, files: list[File]
+    ) -> None:
+        self.tag, self.suffix = tag, suffix  # the campaign's part of a code; the original's suffix
+        self.cells, self.history, self.files = cells, history, files
+        self.settings = Settings(**{entry.name: entry.value for entry in history.settings})
+        self.answers = Answers(history.answers)
+        self.notes: list[str] = []  # printed once everything is saved
+        self.has_changed, self._n_entries = False, len(history)
+
+    # Steps
 
     @property
-    def question(self) -> Question:
-        return self.id, self.labeler, self.replaces
+    def step(self) -> int:
+        """The number of the step that is being made."""
+        return self.history.steps[-1].step + 1 if self.history.steps else 1
 
+    def end_step(self, verb: str) -> None:
+        """Add the step to the history, unless it has changed nothing."""
+        if self.has_changed or len(self.history) != self._n_entries:
+            self.history.steps.append(Step(self.step, uuid4().hex, verb, len(self.cells.table)))
+        self.has_changed, self._n_entries = False, len(self.history)
 
-_LISTS = "changes", "labels", "former", "merged", "since", "wanted", "comments"  # among the facts
+    @property
+    def is_draft(self) -> bool:
+        """Whether nothing depends on the rows yet, so that the original may be read again."""
+        history = self.history
+        is_corrected = any(answer.labeler == OWNER for answer in history.answers)
+        has_own_rows = any(step.verb in ("update", "remove", "import") for step in history.steps)
+        return not (history.orders or history.requests or is_corrected or has_own_rows)
 
+    # Settings and classes
 
-@dataclass(eq=False)
-class State:
-    facts: dict[str, Any]  # the reference page lists them
-    cells: pd.DataFrame  # the table without its labels, which is replaced and never changed
-    deleted: dict[str, dict[str, Any]]  # the last cells of each id that has left the table
-    answers: Answers
-    orders: list[Order]
-    seen: dict[str, str]  # each kind of file's last checksum, and a remark for each known checksum
-    settings: Any = None  # those of the `Campaign` that makes this step
-    notes: list[str] = field(default_factory=list)  # printed once everything is saved
-    rows: Rows = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.facts = {name: [] for name in _LISTS} | self.facts
-
-    @classmethod
-    def empty(cls, settings: Any, is_imported: bool) -> Self:
-        facts = {"id": None if is_imported else uuid4().hex, "step": 0, "sheet": None}
-        return cls(facts, None, {}, Answers([]), [], {}, settings)
+    def change_settings(self, **values: Any) -> None:
+        for name, value in loads(dumps(values)).items():
+            if dumps(value) != dumps(getattr(self.settings, name)):
+                self.history.settings.append(Setting(self.step, name, value))
+                self.settings = replace(self.settings, **{name: value})
 
     @property
     def former(self) -> dict[str, Any]:
         """For the key of each name that a class once had, its name today."""
-        return dict(self.facts["former"])
+        return {rename.name: rename.label for rename in self.history.renames}
 
     @property
     def descriptions(self) -> dict[str, str]:
         """The description of each listed class under its key, in the user's order."""
         return dict(zip(map(key, self.settings.classes), self.settings.descriptions, strict=True))
 
-    def set_cells(self, table: pd.DataFrame) -> None:
-        empty = dict.fromkeys([find(table, self.settings.target), find(table, ROUND) or ROUND])
-        self.cells = table.assign(**empty).reset_index(drop=True)
-        self.apply_answers()
-
-    def add_answer(
-        self, row_id: str, label: Any, labeler: str, batch: int = 0, replaces: int = 0
-    ) -> None:
-        step = self.facts["step"]
-        self.answers.add(Answer(row_id, as_text(label), labeler, batch, step, replaces))
-
     def spellings(self) -> dict[str, Any]:
-        """Spell each label as the settings do, or else as the table or the answers do."""
+        """Spell each label as the settings do, or else as it was spelled when it first came."""
         former = self.former
-        given = _labels.spellings(former.get(key(name), name) for name in self.facts["labels"])
-        given |= _labels.spellings(former.values()) | _labels.spellings(self.settings.classes)
-        answered = _labels.spellings(a.label for a in self.answers.all)
+        first = (former.get(key(entry.label), entry.label) for entry in self.history.classes)
+        given = _labels.spellings(first) | _labels.spellings(former.values())
+        given |= _labels.spellings(self.settings.classes)
+        answered = _labels.spellings(answer.label for answer in self.answers.all)
         return _labels.typed({k: answered[k] for k in answered if k not in former}, given)
+
+    # Rows and labels
+
+    @property
+    def removed(self) -> set[str]:
+        return {mark.id for mark in self.history.removals}
+
+    def set_cells(self, table: pd.DataFrame) -> None:
+        derived = [find(table, name) or name for name in (self.settings.target, AUDIT, ROUND)]
+        self.cells = Cells(table.assign(**dict.fromkeys(derived)).reset_index(drop=True))
+        self.has_changed = True
+
+    def add_to_audit(self, ids: Iterable[str]) -> None:
+        self.history.audit += [Mark(self.step, row_id) for row_id in ids]
+
+    def set_label(self, row_id: str, label: Any) -> None:
+        """Record the owner's word on a row, which also closes its tie."""
+        asked = [*self.history.orders, *self.history.requests]
+        latest = max((entry.replaces for entry in asked if entry.id == row_id), default=0)
+        self.answers.add(Answer(self.step, row_id, as_text(label), OWNER, replaces=latest))
+        self.cancel([order for order in self.ties() if order.id == row_id])
 
     def apply_answers(self) -> None:
         """Make ``rows``: the cells, with the labels and rounds that follow from the answers."""
         own, answers, spelled = self.settings, self.answers, self.spellings()
         answers.former = self.former
         answers.skip = None if SKIP in (*map(key, own.classes), *answers.former) else SKIP
-        rows = understand(self.cells, own.target, own.id_column, (), text=own.text)
-        labels, rounds = np.full((2, len(self.cells)), None, dtype=object)
+        rows = self._remaining()
+        labels, rounds = np.full((2, len(rows.table)), None, dtype=object)
         for row_id, row in zip(answers.by_id, rows.positions([*answers.by_id]), strict=True):
             if row >= 0 and (verdict := answers.verdict(row_id)):
                 batches = [a.batch for a in answers.by_id[row_id] if a.labeler != OWNER]
                 labels[row], rounds[row] = spelled[verdict], min(batches, default=0)
-        table = self.cells.copy(deep=False)
+        table = rows.table.copy(deep=False)
         table[rows.target] = as_column(labels).array
         table[find(table, ROUND)] = pd.array(rounds, dtype="Int64")
         self.rows = rows.with_labels(table, own.classes, answers.former)
 
-    def out(self) -> list[Order]:
-        """Return the orders that are waiting for an answer, including the owner's ties."""
-        return [order for order in self.orders if not (order.cancelled or self.is_answered(order))]
+    def _remaining(self) -> Rows:
+        own, cells = self.settings, self.cells
+        audited = [mark.id for mark in self.history.audit]
+        if cells.remaining_after != (after := (audited, self.removed, own.text)):
+            rows = understand(cells.table, own.target, own.id_column, (), text=own.text)
+            is_left = ~rows.ids.isin(self.removed)
+            table, ids = cells.table[is_left].reset_index(drop=True), rows.ids[is_left]
+            table[find(table, AUDIT)] = audit = ids.isin(audited)
+            cells.remaining = replace(rows, table=table, ids=ids, audit=audit)
+            cells.remaining_after = after
+        return cells.remaining
+
+    # Orders
+
+    def place(self, batch: int, labeler: str, rows: list[tuple[str, int]]) -> None:
+        """Order an answer to each (id, ``replaces``), at today's price."""
+        codes = _codes.codes_for(self.tag, batch, labeler, rows, seed=uuid4())
+        price = 0 if labeler == OWNER else self.settings.cost
+        for code, (row_id, replaces) in zip(codes, rows, strict=True):
+            order = Order(self.step, code, row_id, labeler, batch, price, replaces)
+            self.history.orders.append(order)
+
+    def cancel(self, orders: Iterable[Order]) -> None:
+        self.history.cancellations += [Cancellation(self.step, order.code) for order in orders]
 
     def is_answered(self, order: Order) -> bool:
-        return bool(self.answers.keys_from(order.labeler, order.id, order.replaces))
+        return order.code in self.answers.by_code
+
+    def out(self) -> list[Order]:
+        """Return the open orders, including the owner's ties."""
+        cancelled = {entry.code for entry in self.history.cancellations}
+        unanswered = (order for order in self.history.orders if not self.is_answered(order))
+        return [o for o in unanswered if o.code not in cancelled and o.id in self.rows.ids]
 
     def owed(self) -> list[Order]:
-        """Return the waiting orders that will cost money."""
+        """Return the open orders that will cost money."""
         return [order for order in self.out() if order.labeler != OWNER]
 
-    def cancel(self, orders: list[Order]) -> None:
-        over = set(orders)
-        self.orders = [o._replace(cancelled=True) if o in over else o for o in self.orders]
+    def ties(self) -> list[Order]:
+        return [order for order in self.out() if order.labeler == OWNER]
 
-    def withdraw_deleted_rows(self, ids_before: pd.Index) -> None:
-        self.deleted = {i: cells for i, cells in self.deleted.items() if i not in self.rows.ids}
-        self.cancel([order for order in self.out() if order.id in self.deleted])
-        self.facts["wanted"] = [wish for wish in self.facts["wanted"] if wish[0] in self.rows.ids]
-        if gone := [i for i in self.answers.by_id if i in self.deleted and i in ids_before]:
-            warn(
-                f"The ids {listed(gone)} have left the table. If you add them again, they get "
-                "their labels back."
-            )
+    def paid(self) -> list[Order]:
+        return [o for o in self.history.orders if o.labeler != OWNER and self.is_answered(o)]
+
+    @property
+    def team(self) -> list[str]:
+        return list(self.settings.labelers) or [""]
+
+    def wanted(self) -> list[Request]:
+        """Return the requests that have not been ordered yet, and that someone could answer."""
+        ordered = {(o.id, o.replaces): o.step for o in self.history.orders if o.labeler != OWNER}
+        return [
+            request
+            for request in self.history.requests
+            if ordered.get((request.id, request.replaces), 0) < request.step
+            and request.id in self.rows.ids
+            and not all(self.answers.has_answered(name, *request[1:]) for name in self.team)
+        ]
 
     def last_round(self) -> int:
-        ordered = (order.batch for order in self.orders if order.labeler != OWNER)
-        return max([0, *ordered, *(answer.batch for answer in self.answers.all)])
+        return max((o.batch for o in self.history.orders if o.labeler != OWNER), default=0)
 
-    def spent(self) -> float:
-        return price_of(len(self.answers.paid()), self.settings.cost)
+    def comments(self) -> list[tuple[str, str, int, str]]:
+        """Return each comment's id, labeler, batch and text. On a page, the latest save counts."""
+        orders = {order.code: order for order in self.history.orders}
+        saves = {orders[save.code]: save for save in self.history.saves}
+        saved = [Comment(s.step, o.id, o.labeler, o.batch, s.comment) for o, s in saves.items()]
+        comments = sorted(self.history.comments + saved, key=lambda comment: comment.step)
+        return list(dict.fromkeys(comment[1:] for comment in comments if comment.text))
 
-    def n_payable(self) -> int:
-        """Return how many more answers the budget buys."""
-        return labels_for(self.settings.budget, self.settings.cost) - len(self.answers.paid())
+    # Money
+
+    def spent(self) -> Fraction:
+        return price_of(self.paid())
+
+    def unspent(self) -> Fraction:
+        return exact(self.settings.budget) - self.spent()
+
+    def unreserved(self) -> Fraction:
+        """Return the money that no open order and no request has a claim to."""
+        requested = len(self.wanted()) * exact(self.settings.cost)
+        return self.unspent() - price_of(self.owed()) - requested
 
     def room(self) -> int:
-        """Return how many affordable answers are neither ordered nor reserved for asking again."""
-        return self.n_payable() - len({o.question for o in self.owed()}) - len(self.facts["wanted"])
+        """Return how many more answers can be ordered."""
+        return max(self.unreserved() // exact(self.settings.cost), 0)
+
+
+def price_of(orders: Iterable[Order]) -> Fraction:
+    counts = Counter(order.price for order in orders)
+    return sum((n * exact(price) for price, n in counts.items()), Fraction())

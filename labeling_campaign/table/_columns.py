@@ -12,7 +12,7 @@ from labeling_campaign.table._labels import BOOLEANS
 from utils.common.cells import as_column, as_text, check_usable_as_index, texts_of
 from utils.common.errors import listed
 
-AUDIT, ROUND, COMMENT = "audit_sample", "label_round", "comment"
+AUDIT, ROUND, COMMENT, ORDER_CODE = "audit_sample", "label_round", "comment", "order_code"
 # A score needs this many positive audit rows, and as many others. Coverage is measured down to it.
 FEWEST_OF_A_KIND = 5
 
@@ -38,6 +38,11 @@ def require(table: pd.DataFrame, name: Any, what: str = "table") -> Any:
 def unused(table: pd.DataFrame, name: str) -> str:
     """Return a free name for a new column: ``comment``, or ``label_comment`` if that is taken."""
     return name if find(table, name) is None else unused(table, f"label_{name}")
+
+
+def has_added(table: pd.DataFrame, own: pd.DataFrame, *names: str) -> bool:
+    """Whether a table has these columns, under the names that they get beside ``own``."""
+    return all(find(table, unused(own, name)) is not None for name in names)
 
 
 def stacked(table: pd.DataFrame, more: pd.DataFrame) -> pd.DataFrame:

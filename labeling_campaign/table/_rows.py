@@ -72,9 +72,12 @@ class Rows:
         return found
 
     def read_like(self, table: pd.DataFrame) -> "Rows":
-        """Interpret another version of this table, and refuse any class that is not listed."""
-        columns = self.target, self.id_column
-        return understand(table, *columns, self.named, former=self.former, strict=True)
+        """Interpret more rows for this table, and refuse a label that is no class of it."""
+        columns, options = (self.target, self.id_column), {"check_labels": False, "strict": True}
+        theirs = understand(table, *columns, self.named, former=self.former, **options)
+        slips = _labels.slips(np.concatenate([self.keys, theirs.keys]), [*self.named, *self.known])
+        theirs.refuse_labels([key for key in slips if key in theirs.known])
+        return theirs
 
     def refuse_other_classes(self) -> None:
         if len(self.named) > 1:

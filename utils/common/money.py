@@ -15,13 +15,16 @@ def check_money(budget: Any, cost: Any) -> None:
 
 
 def price_of(n_labels: int, cost: float) -> float:
-    total = n_labels * _exact(cost)
-    return int(total) if total.denominator == 1 else float(total)
+    return as_number(n_labels * exact(cost))
 
 
 def labels_for(money: float, cost: float) -> int:
-    return _exact(money) // _exact(cost)
+    return exact(money) // exact(cost)
 
 
-def _exact(money: float) -> Fraction:
+def exact(money: float) -> Fraction:
     return Fraction(str(money))  # in floating point, three labels at 0.1 would cost more than 0.3
+
+
+def as_number(money: Fraction) -> float:
+    return int(money) if money.denominator == 1 else float(money)

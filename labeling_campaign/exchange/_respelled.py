@@ -1,0 +1,49 @@
+"""Tell a cell that someone edited from one that a spreadsheet only saved in another way."""
+
+import math
+import warnings
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labeling_campaign.table._labels import BOOLEANS
+from utils.common.cells import as_text, key, texts_of
+
+
+def differing(stored: pd.Series, given: pd.Series) -> np.ndarray:
+    """Mark the rows in which two columns of one length say different things."""
+    if stored.array.equals(given.array):
+        return np.zeros(len(stored), dtype=bool)
+    differs = texts_of(stored) != texts_of(given)
+    pairs = list(zip(stored[differs].tolist(), given[differs].tolist(), strict=True))
+    is_edited = {pair: not is_respelled(*pair) for pair in set(pairs)}
+    differs[differs] = [is_edited[pair] for pair in pairs]
+    return differs
+
+
+def is_respelled(stored: Any, given: Any) -> bool:
+    """Whether a spreadsheet could have made this of the stored cell, as it makes 7 of 007."""
+    old, new = as_text(stored), as_text(given)
+    if not old or not new:
+        return old == new
+    if isinstance(stored, bool):
+        return key(BOOLEANS.get(key(new), new)) == key(stored)
+    if isinstance(stored, date):
+        return any(_is_date(stored, new, day_first) for day_first in (False, True))
+    if isinstance(given, str) and isinstance(stored, str):
+        return old.splitlines() == new.splitlines()
+    try:
+        before, after = float(old), float(new.replace(",", "."))
+    except ValueError:
+        return False
+    # A fraction is saved with the nine or ten digits that are shown, and a long number with six.
+    tolerance = 1e-5 if abs(before) >= 1e11 and isinstance(given, float) else 1e-8 * bool(before % 1)
+    return math.isclose(before, after, rel_tol=tolerance)
+
+
+def _is_date(stored: date, text: str, day_first: bool) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        moment = pd.to_datetime(text, dayfirst=day_first, errors="coerce")
+    return moment in (pd.Timestamp(stored), pd.Timestamp(stored).floor("min"))

@@ -1,0 +1,142 @@
+"""Decide what is news in a returned file, and add that to the history."""
+
+from labeling_campaign.exchange._arrivals import Arrival, Entry
+from labeling_campaign.exchange._returned import changes
+from labeling_campaign.store._history import Answer, Comment, Save
+from labeling_campaign.store._state import State
+from utils.common.cells import as_text
+from utils.common.errors import listed, warn
+from utils.common.money import exact
+from utils.common.votes import OWNER
+
+
+def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> bool:
+    """Take a file's news. Return False if some must wait, for permission or for money."""
+    name, problems = arrival.path.name, list(arrival.problems)
+    entries = arrival.entries if arrival.time is None else _from_a_page(state, arrival)
+    answered = {entry.order: entry for entry in entries if entry.key}
+    first, changed, stale = _sorted_out(state, arrival, [*answered.values()], is_named and may_correct)
+
+    # The owner needs no permission, and nor does an answer that agrees with the row's label.
+    conflicts = [
+        entry
+        for entry in changed
+        if entry.order.labeler != OWNER and entry.key != state.answers.verdict(entry.order.id)
+    ]
+    held = [] if may_correct else conflicts
+    if held and arrival.time is None:
+        problems.append(_conflict(state, held))
+    if problems:
+        raise ValueError("\n".join(["Nothing was taken from this file.", *problems]))
+    if held:  # a page's answers cannot shift by a row, so its other answers are sound
+        warn(f"{name}: {_conflict(state, held)}")
+    if stale:
+        warn(
+            f"{name} has earlier answers for the ids {listed(e.order.id for e in stale)}. An old "
+            "file cannot undo a correction, so they are ignored. To undo one, use "
+            "campaign.correct(id, label)."
+        )
+
+    taken, unpaid = _pay_for(state, first)
+    corrections = [entry for entry in changed if entry not in held]
+    for entry in taken + corrections:
+        order, overrules = entry.order, entry in conflicts
+        batch = 0 if order.labeler == OWNER else order.batch
+        said = order.id, as_text(entry.label), order.labeler, batch, order.replaces, order.code
+        state.answers.add(Answer(state.step, *said, name, overrules))
+    if taken or corrections:
+        among = f", {len(corrections)} of them corrections" if corrections else ""
+        state.notes.append(f"Took {len(taken + corrections)} answers from {name}{among}.")
+    if unpaid:
+        warn(
+            f"The budget cannot pay for the answers to the ids {listed(e.order.id for e in unpaid)}, "
+            f"so they stay in {name}. To take them, raise the budget and collect again."
+        )
+    _keep_comments(state, arrival)
+    return not (unpaid or held)
+
+
+def _from_a_page(state: State, arrival: Arrival) -> list[Entry]:
+    """Leave out what a later save has decided. An answer that was undone late becomes a skip."""
+    times, skip = {save.code: save.time for save in state.history.saves}, state.answers.skip
+    entries = []
+    for entry in arrival.entries:
+        later_by = (arrival.time or 0) - times.get(entry.order.code, 0)
+        was_saved = entry.order.code in times and state.is_answered(entry.order)
+        if not entry.key and was_saved and later_by > 0 and skip:
+            entries.append(Entry(entry.order, skip, skip))
+        elif later_by >= 0:
+            entries.append(entry)
+    return entries
+
+
+def _sorted_out(
+    state: State, arrival: Arrival, entries: list[Entry], is_insisted_on: bool
+) -> tuple[list[Entry], list[Entry], list[Entry]]:
+    """Return the first answers, the changed ones, and those that a later word has overtaken."""
+    answers, ties = state.answers, state.ties()
+    first, changed, stale = [], [], []
+    for entry in entries:
+        order, said = entry.order, answers.by_code.get(entry.order.code, [])
+        keys = [answers.key_of(answer) for answer in said]
+        in_this_file = [answers.key_of(a) for a in said if a.file == arrival.path.name]
+        if entry.key in keys[-1:] or (entry.key in in_this_file[-1:] and not is_insisted_on):
+            continue
+        if order.labeler == OWNER and order not in ties:
+            own = [answer for answer in answers.by_id.get(order.id, ()) if answer.labeler == OWNER]
+            is_stale = not said or own[-1] != said[-1]
+        else:  # an earlier answer is a change of mind only if it comes from a newer file
+            is_newer = in_this_file or arrival.time is not None or is_insisted_on
+            is_stale = entry.key in keys and not is_newer
+        if not is_stale:
+            (changed if said else first).append(entry)
+        elif entry.key != answers.verdict(order.id):
+            stale.append(entry)
+    return first, changed, stale
+
+
+def _conflict(state: State, entries: list[Entry]) -> str:
+    earlier = [state.answers.by_code[entry.order.code][-1].label for entry in entries]
+    listing = changes((e.order.id, old, e.label) for e, old in zip(entries, earlier, strict=True))
+    return (
+        f"It changes answers that were collected: {listing}. To take the new answers, call "
+        "campaign.collect(accept_corrections=True). To keep the earlier ones, undo the changes, "
+        "or move the file out of the folder."
+    )
+
+
+def _pay_for(state: State, entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
+    """Return the first answers that the budget pays for, and the others."""
+    orders, questions = {e.order for e in entries}, {e.order.question for e in entries}
+    state.cancel([o for o in state.out() if o.question in questions and o not in orders])
+    # The money of a cancelled order may have gone to another row.
+    is_open, unspent, unreserved = set(state.out()).__contains__, state.unspent(), state.unreserved()
+    taken, unpaid = list[Entry](), list[Entry]()
+    for entry in sorted(entries, key=lambda entry: not is_open(entry.order)):
+        price = exact(entry.order.price)
+        if price and price > (unspent if is_open(entry.order) else unreserved):
+            unpaid.append(entry)
+            continue
+        taken.append(entry)
+        unspent -= price
+        unreserved -= 0 if is_open(entry.order) else price
+    return taken, unpaid
+
+
+def _keep_comments(state: State, arrival: Arrival) -> None:
+    history, n_before = state.history, len(state.comments())
+    if arrival.time is None:
+        kept = {comment[1:] for comment in history.comments}
+        for order, text in dict.fromkeys(arrival.comments):
+            batch, labeler = (order or arrival.entries[0].order).hand
+            comment = Comment(state.step, order.id if order else "", labeler, batch, text)
+            history.comments += [comment] if comment[1:] not in kept else []
+    else:
+        times, texts = {save.code: save.time for save in history.saves}, dict(arrival.comments)
+        history.saves += [
+            Save(state.step, order.code, arrival.time, texts.get(order, ""))
+            for order, _, _ in arrival.entries
+            if arrival.time > times.get(order.code, -1)
+        ]
+    if (n_new := len(state.comments()) - n_before) > 0:
+        state.notes.append(f"Kept {n_new} comments from {arrival.path.name} for the report.")

@@ -1,0 +1,69 @@
+"""Orders and answers as the older formats have them: without codes, prices or links."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from labeling_campaign.store import _codes
+from labeling_campaign.store._answers import Answers
+from labeling_campaign.store._history import IMPORTED, Answer, Order
+from labeling_campaign.store._state import State
+from utils.common.votes import OWNER
+
+
+class Sent(NamedTuple):
+    id: str
+    labeler: str
+    batch: int
+    cancelled: bool = False
+    replaces: int = 0
+    price: float | None = None
+
+
+def set_answers(
+    state: State,
+    answers: list[Answer],
+    questions: Iterable[tuple[str, int]],
+    superseded: Iterable[int] = (),
+) -> None:
+    """Take over the answers. ``questions`` has the id and ``replaces`` of all that was asked."""
+    asked, marked = defaultdict(set), {answers[n] for n in superseded}
+    for row_id, replaces in [*questions, *((a.id, a.replaces) for a in answers)]:
+        asked[row_id].add(replaces)
+    for answer in answers:
+        earlier = state.answers.by_id.get(answer.id, [])
+        if answer.labeler == OWNER:  # its place among the row's answers tells its question
+            latest = max(r for r in asked[answer.id] | {0} if r <= len(earlier))
+            answer = answer._replace(replaces=max(latest, answer.replaces))
+        elif state.answers.has_answered(answer.labeler, answer.id, answer.replaces):
+            # Only in a team did the owner's word outlast a labeler's correction.
+            is_overruled = any(a in marked for a in earlier if a.labeler == OWNER)
+            answer = answer._replace(overrules=not answer.labeler or is_overruled)
+        state.answers.add(answer)
+
+
+def set_orders(state: State, sent: list[Sent]) -> None:
+    """Place the orders, and link each paid answer to its own. A question was paid for once."""
+    first = {(a.id, a.labeler, a.replaces): a.batch for a in reversed(state.answers.all)}
+    paid = {asked: batch for asked, batch in first.items() if batch and asked[1] != OWNER}
+    listed = {(s.id, s.labeler, s.replaces, s.batch) for s in sent}
+    unlisted = [(*asked, batch) for asked, batch in paid.items() if (*asked, batch) not in listed]
+    hands = defaultdict(list)
+    for entry in sent + [Sent(i, name, batch, False, n) for i, name, n, batch in unlisted[::-1]]:
+        hands[entry.batch, entry.labeler].append(entry)
+
+    code_of = {}
+    for (batch, labeler), hand in hands.items():
+        rows = [(entry.id, entry.replaces) for entry in hand]
+        codes = _codes.codes_for(state.tag, batch, labeler, rows, seed=state.tag)
+        for entry, code in zip(hand, codes, strict=True):
+            price = 0 if labeler == OWNER else entry.price or state.settings.cost
+            order = Order(IMPORTED, code, entry.id, labeler, batch, price, entry.replaces)
+            state.history.orders.append(order)
+            if paid.get(order.question) == batch:
+                code_of[order.question] = code
+            elif entry.cancelled or order.question in first:
+                state.cancel([order])
+    linked = (a._replace(code=code_of.get((a.id, a.labeler, a.replaces), "")) for a in state.answers.all)
+    state.history.answers = list(linked)
+    state.answers = Answers(state.history.answers)

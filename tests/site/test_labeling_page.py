@@ -255,3 +255,32 @@ def test_answers_that_a_browser_kept_for_a_format_3_page_are_still_there(browser
         page.goto(north.with_suffix(".html").as_uri())
         assert collect(campaign, page, ["057", "005"]) == ["billing", "other"]
     assert campaign.answers["labeler"].tolist()[-2:] == ["north", "north"]
+
+
+PLURALS = {
+    "refund-status": "",
+    "refund": "",
+    "delivery-delay": "",
+    "deliveries": "",
+    "late-fee": "",
+    "battery": "",
+    "taxes": "",
+    "shelf": "",
+    "post": "A lost box, or (damaged) parcels",
+    "legal": "Privacy policies, and any inquiry.",
+    "new": "",
+    "news": "",
+}
+
+
+def test_the_finder_takes_a_plural_for_its_singular_and_the_other_way_round(start):
+    _, _, page = start(PLURALS)
+    best = {"refunds": "refund", "delivery": "deliveries", "deliveries dela": "delivery-delay"}
+    best |= {"batteries": "battery", "batteri": "battery", "late fees": "late-fee", "tax": "taxes"}
+    best |= {"shelves": "shelf", "boxes": "post", "policy": "legal", "inquiries": "legal"}
+    best |= {"damaged parcel": "post", "new": "new", "news": "news"}
+    for typed, name in best.items():
+        page.fill("#search", typed)
+        expect(page.locator("#found")).to_contain_text(f"Press Enter to answer {name}.")
+    page.fill("#search", "refunded")
+    expect(page.locator("#found")).to_have_text("No class fits.")

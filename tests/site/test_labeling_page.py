@@ -284,3 +284,111 @@ def test_the_finder_takes_a_plural_for_its_singular_and_the_other_way_round(star
         expect(page.locator("#found")).to_contain_text(f"Press Enter to answer {name}.")
     page.fill("#search", "refunded")
     expect(page.locator("#found")).to_have_text("No class fits.")
+
+
+def pass_time(page, milliseconds):
+    script = "ms => { const now = performance.now(); performance.now = () => now + ms; }"
+    page.evaluate(script, milliseconds)
+
+
+def test_an_ignored_press_is_shown_and_moves_nothing(start):
+    _, _, page = start(has_touch=True)
+    button, sign = page.locator("#classes button").first, page.get_by_role("alert")
+    ways = [
+        (button.tap, "Too fast"),
+        (lambda: page.keyboard.press("2"), "Too fast"),
+        (page.locator("#undo").tap, "Too fast"),
+        (lambda: page.keyboard.down("1"), "held"),
+    ]
+    for n, (again, words) in enumerate(ways, 1):
+        let_a_second_pass(page)
+        page.keyboard.up("1")
+        page.keyboard.down("1")
+        expect(sign).to_be_empty()
+        before = button.bounding_box()
+        again()
+        expect(sign).to_contain_text(words)
+        expect(sign).to_be_in_viewport(ratio=1)
+        assert button.bounding_box() == before
+        answered(page, n)
+    is_accessible(page)
+
+
+def test_an_ignored_press_does_not_prolong_the_pause(start):
+    _, _, page = start()
+    press(page, "1")
+    for _ in range(4):
+        pass_time(page, 300)
+        page.keyboard.press("1")
+    answered(page, 3)
+
+
+def test_of_steady_clicks_on_one_class_only_the_second_is_ignored(start):
+    _, _, page = start()
+    press(page, "1")
+    page.locator("#classes button").first.hover()
+    for click_count, n_answered in enumerate([2, 2, 3, 4], 1):
+        let_a_second_pass(page)
+        page.mouse.down(click_count=click_count)
+        page.mouse.up(click_count=click_count)
+        answered(page, n_answered)
+        assert bool(page.get_by_role("alert").text_content()) == (click_count == 2)
+
+
+def is_uncovered(element):
+    return element.evaluate("""element => {
+        const { x, top, bottom, width } = element.getBoundingClientRect();
+        const shows = (y) => element.contains(document.elementFromPoint(x + width / 2, y));
+        return shows(top + 2) && shows(bottom - 2);
+    }""")
+
+
+@pytest.mark.parametrize("size", [(1440, 900), (1280, 560), (390, 664), (320, 480)], ids=str)
+@pytest.mark.parametrize("classes", [list("abcdefghij"), MANY], ids=["few", "many"])
+def test_each_row_appears_with_its_first_classes_uncovered(start, classes, size):
+    texts = ["Short", "Brief", *(f"{c} long " * 500 for c in "abc")]
+    _, _, page = start(classes, texts, viewport={"width": size[0], "height": size[1]})
+    buttons = page.locator("#classes button")
+    page.locator("#review summary").click()
+    for row in range(4):
+        for chosen in (buttons.last, page.locator("#list button").nth(row + 1)):
+            let_a_second_pass(page)
+            chosen.click()
+            assert is_uncovered(page.locator("#place")) and is_uncovered(buttons.first)
+    answered(page, 4)
+
+
+def test_a_tall_card_does_not_cover_the_button_that_has_the_focus(start):
+    _, _, page = start(list("abcdefghij"), ["long " * 500], viewport={"width": 390, "height": 664})
+    page.locator("#card").evaluate("card => card.classList.add('tall')")  # as with many columns
+    page.locator("#comment").focus()
+    for _ in range(10):
+        press(page, "Shift+Tab")
+        assert is_uncovered(page.locator(":focus"))
+
+
+@pytest.mark.parametrize("key", ["Control+z", "Meta+z"])
+def test_a_key_undoes_from_the_search_box(start, key):
+    _, _, page = start(MANY)
+    expect(page.locator("#keys")).to_contain_text("Ctrl+Z")
+    press(page, *"git", "Enter", *"vis", "Enter", *"caf", "Enter", key)
+    answered(page, 2)
+    expect(page.locator("#search")).to_be_focused()
+    modifier, letter = key.split("+")
+    for held in (modifier, letter, letter, letter):
+        page.keyboard.down(held)
+    answered(page, 1)
+
+
+def test_the_undo_key_still_undoes_typing(start):
+    _, _, page = start(MANY)
+    search = page.locator("#search")
+    press(page, *"git", "Enter", *"vis", "Control+z")
+    expect(search).not_to_have_value("vis")
+    search.fill("caf")
+    press(page, "Control+a", "Backspace", "Control+z")
+    expect(search).to_have_value("caf")
+    page.locator("#comment").focus()
+    press(page, "x", "Control+z", "Control+Shift+z")
+    expect(page.locator("#comment")).to_have_value("x")
+    answered(page, 1)

@@ -8,7 +8,8 @@ const Answering = {
   },
 
   // Refuses an answer to a card that nobody can have read, because it has only just appeared or is off the screen.
-  reading(card) {
+  // `onRefusal` is told which: "early" or "unseen".
+  reading(card, onRefusal = () => {}) {
     const pause = Answering.pause();
     let byKey = false;
     for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (byKey = type === "keydown"), true);
@@ -20,27 +21,41 @@ const Answering = {
 
     function allowsAnswer() {
       // Only keys are held to this. On a tiny screen, the card and its buttons may not fit together.
-      const [hadTime, unseen] = [pause.isOver(), byKey && !firstLineShows()];
-      pause.start(); // so that drumming on a key gets nowhere
-      if (unseen) card.scrollIntoView({ behavior: "instant" });
-      return hadTime && !unseen;
+      if (byKey && !firstLineShows()) {
+        card.scrollIntoView({ behavior: "instant" });
+        pause.start();
+        onRefusal("unseen");
+        return false;
+      }
+      // An early press does not start the pause again, or a steady, fast hand would get nowhere.
+      if (!pause.isOver()) {
+        onRefusal("early");
+        return false;
+      }
+      pause.start();
+      return true;
     }
 
     return { start: pause.start, allowsAnswer };
   },
 
-  // A double click acts once, however slow it is.
-  onClick(element, action) {
-    element.addEventListener("click", (event) => (event.pointerType === "mouse" && event.detail > 1) || action(event));
+  // A double click acts once, however slow it is. Steady clicks count on from 3, and are meant.
+  onClick(element, action, onDouble = () => {}) {
+    element.addEventListener("click", (event) => {
+      const isSecondHalf = event.pointerType === "mouse" && event.detail === 2;
+      if (isSecondHalf) onDouble(event);
+      else action(event);
+    });
   },
 
   // So does a key that is held down. Keys that are meant for something else are left alone.
-  onKey(root, action) {
+  onKey(root, action, onHeld = () => {}) {
     document.addEventListener("keydown", (event) => {
       const elsewhere = !root.contains(event.target) && !event.target.contains(root);
       if (elsewhere || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
       if (event.repeat && event.key === "Enter") event.preventDefault(); // or it would click again and again
-      if (!event.repeat) action(event);
+      if (event.repeat) onHeld(event);
+      else action(event);
     });
   },
 

@@ -9,8 +9,10 @@
   // A class that is a digit has that digit as its key.
   const spareKeys = [..."1234567890"].filter((key) => !classes.some(([name]) => name === key));
   const KEYS = classes.map(([name]) => (/^\d$/.test(name) ? name : spareKeys.shift()));
-  const reading = Answering.reading($("card"));
-  const afterAnswer = Answering.pause(); // an answer may move Undo under the finger
+  const IGNORED = { early: "Too fast. Press ignored.", held: "A held key counts once.", unseen: "Read the row, then answer." };
+  const card = watchCard($("card"), $("desk"), $("classes"), $("ignored"));
+  const reading = Answering.reading($("card"), ignore);
+  const afterMove = Answering.pause(); // a new row may move Undo or the review list under the finger
 
   // A campaign that starts over has a new store. One whose store was made again goes on.
   const lastStore = Answering.memory("localStorage", `labeling-page:${batch.from.mark}`);
@@ -42,9 +44,17 @@
     state.changed = Math.max(Date.now(), state.changed + 1);
   }
 
+  function ignore(reason) {
+    if (reason === "unseen") card.uncover();
+    card.say(IGNORED[reason]);
+  }
+
+  const unlessJustMoved = (action) => () => (afterMove.isOver() ? action() : ignore("early"));
+  const onAnswerClick = (button, label) => Answering.onClick(button, () => answer(label), () => ignore("early"));
+
   function answer(label) {
     if (at < 0 || !reading.allowsAnswer()) return;
-    afterAnswer.start();
+    afterMove.start();
     change(() => {
       if (!state.history.length) $("guide").open = false;
       const [id, before, comment] = answerTo(ids[at]);
@@ -54,14 +64,20 @@
     show(nextOpen(), `· You gave row ${at + 1}: ${label}`);
   }
 
-  function undo() {
+  // The Undo button has to `stay` under the finger, or its next press would land on a class.
+  function undo({ stay = false } = {}) {
     let row = -1;
     change(() => {
       const [id, before] = state.history.pop() ?? [];
       row = ids.indexOf(id);
       if (row >= 0) put([id, before, answerTo(id)[2]]);
     });
-    if (row >= 0) show(row, "· Undone");
+    if (row >= 0) show(row, "· Undone", stay);
+  }
+
+  function review(row) {
+    afterMove.start();
+    show(row);
   }
 
   function save() {
@@ -73,15 +89,18 @@
     $("notice").textContent = `Look for ${name} among your downloads, and send that file back.`;
   }
 
-  function show(row, done = "") {
+  function show(row, done = "", stay = false) {
     const focused = document.activeElement;
     at = row;
     reading.start();
     $("search").value = "";
     drawRow(done);
     drawClasses();
+    card.say("");
+    if (stay) return $("undo").focus({ preventScroll: true });
     // No class keeps the focus, or a press of Space to scroll the next row would answer it.
-    if (focused !== $("undo")) $(at < 0 ? "finish" : focused === $("search") ? "search" : "card").focus();
+    $(at < 0 ? "finish" : focused === $("search") ? "search" : "card").focus({ preventScroll: true });
+    card.uncover();
   }
 
   function drawRow(done) {
@@ -135,21 +154,28 @@
       const start = make("span", "start", cells.filter(Boolean).join(" · ").slice(0, 200));
       button.append(make("b", "text", label || "(no answer)"), " ", Object.assign(start, { dir: "auto" }));
       if (comment) button.append(" ", make("span", "text quiet", `Comment: ${comment}`));
-      Answering.onClick(button, () => show(row));
+      Answering.onClick(button, unlessJustMoved(() => review(row)));
       item.append(button);
       return item;
     });
     $("list").replaceChildren(...items);
   }
 
+  // On some keyboards a digit needs Shift, so its place counts too.
+  const classOfKey = ({ key, code }) => KEYS.indexOf(/^\d$/.test(key) ? key : code.match(/^Digit(\d)$/)?.[1]);
+
+  function onHeldKey(event) {
+    const isShortcut = FEW && (classOfKey(event) >= 0 || /^[su]$/i.test(event.key));
+    if (event.target !== $("comment") && (isShortcut || event.key === "Enter")) ignore("held");
+  }
+
   function onKey(event) {
     const { key, target } = event;
     if (target === $("comment")) return key === "Escape" && $(FEW ? "card" : "search").focus();
     if (!FEW) return onKeyAmongMany(event);
-    // On some keyboards a digit needs Shift, so its place counts too.
-    const n = KEYS.indexOf(/^\d$/.test(key) ? key : event.code.match(/^Digit(\d)$/)?.[1]);
+    const n = classOfKey(event);
     const action = { s: () => batch.skip && answer(batch.skip), u: undo, c: () => $("comment").focus() }[key.toLowerCase()];
-    if (n >= 0 && n < classes.length) answer(classes[n][0]);
+    if (n >= 0) answer(classes[n][0]);
     else if (action) (event.preventDefault(), action());
   }
 
@@ -181,7 +207,7 @@
     if (FEW) button.setAttribute("aria-keyshortcuts", KEYS[n]);
     if (FEW) button.append(Object.assign(make("kbd", "", KEYS[n]), { ariaHidden: "true" }));
     button.append(make("b", "text", name), " ", make("span", "text quiet", description));
-    Answering.onClick(button, () => answer(name));
+    onAnswerClick(button, name);
     return button;
   });
   $("classes").append(...buttons);
@@ -191,12 +217,15 @@
   document.title = $("title").textContent = batch.title;
   $("instructions").textContent = batch.instructions || "Choose one label for each row.";
   $("keys").textContent = FEW
-    ? `With a keyboard, press a class's number to answer, ${batch.skip ? "S to skip, " : ""}U to undo, C to write a comment, and Esc to leave the comment.`
-    : "With a keyboard, type a few letters of a class and press Enter. The arrow keys move through the list, and Tab moves on to the comment and the buttons.";
+    ? `With a keyboard, press a class's number to answer, ${batch.skip ? "S to skip, " : ""}U or Ctrl+Z to undo, C to write a comment, and Esc to leave the comment.`
+    : "With a keyboard, type a few letters of a class and press Enter. The arrow keys move through the list, and Tab moves on to the comment and the buttons. While the search box is empty, Ctrl+Z (Cmd+Z on a Mac) undoes your last answer.";
 
-  for (const [id, action] of Object.entries({ save, finish: save, skip: () => answer(batch.skip) })) Answering.onClick($(id), action);
-  $("undo").addEventListener("click", () => afterAnswer.isOver() && undo());
-  Answering.onKey($("page"), onKey);
+  Answering.onClick($("save"), save);
+  Answering.onClick($("finish"), save);
+  onAnswerClick($("skip"), batch.skip);
+  $("undo").addEventListener("click", unlessJustMoved(() => undo({ stay: true })));
+  Answering.onKey($("page"), onKey, onHeldKey);
+  onUndoKey($("search"), $("comment"), undo);
   $("search").addEventListener("input", drawClasses);
   $("comment").addEventListener("input", () => change(() => put([ids[at], answerTo(ids[at])[1], $("comment").value])));
   $("review").addEventListener("toggle", drawProgress);

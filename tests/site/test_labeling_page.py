@@ -2,6 +2,10 @@
 
 import json
 import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import pandas as pd
 import pytest
@@ -392,3 +396,183 @@ def test_the_undo_key_still_undoes_typing(start):
     press(page, "x", "Control+z", "Control+Shift+z")
     expect(page.locator("#comment")).to_have_value("x")
     answered(page, 1)
+
+
+def save(page):
+    """Press Save, and return the file's name and text."""
+    with page.expect_download() as download:
+        page.locator("#save").press("Enter")
+    return download.value.suggested_filename, download.value.path().read_text("utf-8")
+
+
+def saved_answers(page):
+    _, text = save(page)
+    return {row_id: (label, comment) for row_id, label, comment in json.loads(text)["answers"]}
+
+
+def load(page, name, text, says="Loaded", encoding="utf-8"):
+    page.locator("#notice").evaluate("notice => notice.replaceChildren()")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Load").press("Enter")
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode(encoding)}
+    chooser.value.set_files(file)
+    expect(page.locator("#notice")).to_contain_text(says)
+
+
+@pytest.fixture
+def elsewhere(browser):
+    """Open the same page with nothing stored, as Firefox does once the file has been moved."""
+    with ExitStack() as contexts:
+
+        def open_again(page, script=""):
+            context = contexts.enter_context(browser.new_context(offline=True))
+            context.add_init_script(script)
+            other = context.new_page()
+            other.goto(page.url)
+            return other
+
+        yield open_again
+
+
+def test_a_saved_file_lists_what_was_undone_and_not_what_was_never_touched(start):
+    _, ids, page = start()
+    press(page, "1", "2", "c", "x", "Escape")
+    save(page)
+    press(page, "c", "End", "Backspace", "Escape", "u")
+    page.reload()
+    assert saved_answers(page) == {ids[0]: ("billing", ""), ids[1]: ("", ""), ids[2]: ("", "")}
+
+
+def test_each_save_has_its_own_name_in_the_order_of_time(start):
+    _, _, page = start(script="Date.now = () => Date.UTC(2030, 0, 2, 9, 59, 58)")
+    press(page, "1")
+    names = [save(page)[0], save(page)[0]]
+    page.reload()
+    names.append(save(page)[0])
+    times = ["09-59-58", "09-59-59", "10-00-00"]
+    assert names == [f"a-batch-01-answers-2030-01-02T{time}Z.json" for time in times]
+
+
+def test_closing_asks_first_while_answers_are_not_in_a_file(start):
+    _, _, page = start()
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    for step, n_asked in [("Tab", 0), ("1", 1), ("Tab", 2), ("save", 2), ("u", 3)]:
+        save(page) if step == "save" else press(page, step)
+        page.reload()
+        assert asked == ["beforeunload"] * n_asked
+
+
+def test_a_moved_page_goes_on_from_its_saved_file_though_the_clock_is_behind(start, elsewhere):
+    campaign, ids, page = start()
+    press(page, "1", "c", *"<b>", "Escape", "2")
+    page.evaluate("() => { const now = Date.now(); Date.now = () => now + 60000; }")
+    name, text = save(page)
+    moved = elsewhere(page, "Date.now = () => 1e12")
+    load(moved, name, text, encoding="utf-16")
+    answered(moved, 2)
+    expect(moved.locator("#place")).to_contain_text("Row 3 of 5")
+    expect(moved.locator("#unsaved")).to_have_text("Saved to a file.")
+    later_name, later_text = save(moved)
+    first, later = json.loads(text), json.loads(later_text)
+    assert later_name > name and later["answers"] == first["answers"]
+    assert later["labeling_page"].pop("time") > first["labeling_page"].pop("time")
+    assert later["labeling_page"] == first["labeling_page"]
+    press(moved, "3")
+    assert collect(campaign, moved, ids) == ["billing", "login", "other", "", ""]
+
+
+@pytest.mark.parametrize("saved_since", [False, True])
+def test_an_older_file_brings_back_nothing_that_was_undone_or_changed(start, saved_since):
+    _, ids, page = start()
+    press(page, "1", "1", "c", "x", "Escape", "1")
+    older = save(page)
+    press(page, "u", "c", "End", "Backspace", "Escape", "u", "2")
+    if saved_since:
+        save(page)
+    load(page, *older, says="rows 2, 3")
+    assert saved_answers(page) == {ids[0]: ("billing", ""), ids[1]: ("login", ""), ids[2]: ("", "")}
+
+
+def test_a_newer_file_replaces_only_what_this_browser_had_saved(start, elsewhere):
+    _, ids, page = start()
+    press(page, "1", "1")
+    save(page)
+    press(page, "1", "c", "x")
+    other = elsewhere(page)
+    press(other, "2", "2", "2", "2")
+    first = save(other)
+    press(other, "u", "u", "u")
+    second = save(other)
+    load(page, *first, says="rows 3, 4")
+    assert page.locator("#unsaved").text_content() == "Not saved to a file yet."
+    answered(page, 4)
+    load(page, *second)
+    load(page, *first)
+    expected = [("login", ""), ("", ""), ("billing", ""), ("", "x")]
+    assert saved_answers(page) == dict(zip(ids, expected, strict=False))
+
+
+def test_a_file_that_is_damaged_or_of_another_batch_changes_nothing(start, elsewhere):
+    _, _, page = start()
+    press(page, "1", "2")
+    name, text = save(page)
+    good = json.loads(text)
+    origin = good["labeling_page"]
+    damaged = [
+        good | {"answers": [*good["answers"], ["000", 1, ""]]},
+        good | {"answers": [*good["answers"], None]},
+        good | {"answers": {}},
+        good | {"labeling_page": origin | {"time": "noon"}},
+        good | {"labeling_page": origin | {"time": 10**15}},
+        None,
+    ]
+    moved = elsewhere(page)
+    for bad in ["", text[:-9], page.content(), *map(json.dumps, damaged)]:
+        load(moved, name, bad, says="is damaged")
+    foreign = good | {"labeling_page": origin | {"mark": "0" * 32}}
+    load(moved, "<b>.json", json.dumps(foreign), says="<b>.json belongs to another batch")
+    is_accessible(moved)
+    assert saved_answers(moved) == {}
+
+
+def test_a_page_with_fewer_rows_keeps_the_other_answers_and_cannot_undo_them(start):
+    _, ids, page = start()
+    press(page, "1", "2")
+    rewrite_data(page, lambda data: data | {"rows": data["rows"][:1] + data["rows"][2:]})
+    press(page, "u")
+    expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
+    assert saved_answers(page) == {ids[0]: ("", ""), ids[1]: ("login", "")}
+
+
+def rewrite_data(page, edit):
+    path, old = Path(url2pathname(urlparse(page.url).path)), page.locator("#data").text_content()
+    new = json.dumps(edit(json.loads(old))).replace("<", r"\u003c")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    page.reload()
+
+
+def test_a_file_that_a_format_3_page_saved_can_be_loaded(start):
+    text = (ROOT / "tests/campaign/format_3/team/a-batch-01-west-answers.json").read_text("utf-8")
+    old = json.loads(text)
+    origin = {key: value for key, value in old["labeling_page"].items() if key != "time"}
+    rows = [[row_id, "Hello", "mail"] for row_id, _, _ in old["answers"]]
+    _, _, page = start()
+    rewrite_data(page, lambda data: data | {"from": origin | {"new": [1]}, "rows": rows})
+    load(page, "a-batch-01-west-answers.json", text)
+    answered(page, 5)
+    new = json.loads(save(page)[1])
+    assert new["answers"] == old["answers"] and new["labeling_page"]["new"] == [1]
+
+
+def test_an_undo_that_a_format_3_page_kept_outlasts_loading_its_earlier_file(start):
+    _, ids, page = start()
+    data = json.loads(page.locator("#data").text_content())
+    kept = {"answers": [[ids[0], "", ""]], "history": [], "changed": 20, "saved": 20}
+    key = f"labeling-page:{data['from']['mark']}:{data['store']}"
+    page.evaluate("items => { Object.assign(localStorage, items) }", {key: json.dumps(kept)})
+    page.reload()
+    answers = [[ids[0], "login", ""], [ids[1], "other", ""]]
+    earlier = {"labeling_page": data["from"] | {"time": 10}, "answers": answers}
+    load(page, "a-batch-01-answers.json", json.dumps(earlier), says="row 1,")
+    assert saved_answers(page) == {ids[0]: ("", ""), ids[1]: ("other", "")}

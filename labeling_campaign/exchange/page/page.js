@@ -14,34 +14,16 @@
   const reading = Answering.reading($("card"), ignore);
   const afterMove = Answering.pause(); // a new row may move Undo or the review list under the finger
 
-  // A campaign that starts over has a new store. One whose store was made again goes on.
-  const lastStore = Answering.memory("localStorage", `labeling-page:${batch.from.mark}`);
-  if (batch.store) lastStore.write(batch.store);
-  const memory = Answering.memory("localStorage", `labeling-page:${batch.from.mark}:${batch.store ?? lastStore.read()}`);
-  let state = { answers: [], history: [], changed: 0, saved: 0 }; // an answer is [id, label, comment]
-  let [at, isKept, matches] = [0, true, []]; // `at` is -1 once every row has a label
+  const kept = keepAnswers(batch);
+  const { answerTo } = kept;
+  let [at, matches] = [0, []]; // `at` is -1 once every row has a label
 
-  const answerTo = (id) => state.answers.find((answer) => answer[0] === id) ?? [id, "", ""];
   const isOpen = (id) => !answerTo(id)[1];
   const isSkip = () => $("search").value.trim().toLowerCase() === batch.skip;
-  const isUnsaved = () => state.changed > state.saved;
 
   function nextOpen() {
     const later = ids.findIndex((id, n) => n > at && isOpen(id));
     return later < 0 ? ids.findIndex(isOpen) : later;
-  }
-
-  // Another tab may have answered since, so each change starts from what is stored.
-  function change(edit) {
-    state = (isKept && memory.read()) || state;
-    edit();
-    isKept = memory.write(state);
-    drawProgress();
-  }
-
-  function put(answer) {
-    state.answers = [...state.answers.filter(([id]) => id !== answer[0]), answer];
-    state.changed = Math.max(Date.now(), state.changed + 1);
   }
 
   function ignore(reason) {
@@ -55,23 +37,16 @@
   function answer(label) {
     if (at < 0 || !reading.allowsAnswer()) return;
     afterMove.start();
-    change(() => {
-      if (!state.history.length) $("guide").open = false;
-      const [id, before, comment] = answerTo(ids[at]);
-      state.history.push([id, before]);
-      put([id, label, comment]);
-    });
+    if (!kept.canUndo()) $("guide").open = false; // after the first answer
+    kept.label(ids[at], label);
+    drawProgress();
     show(nextOpen(), `· You gave row ${at + 1}: ${label}`);
   }
 
   // The Undo button has to `stay` under the finger, or its next press would land on a class.
   function undo({ stay = false } = {}) {
-    let row = -1;
-    change(() => {
-      const [id, before] = state.history.pop() ?? [];
-      row = ids.indexOf(id);
-      if (row >= 0) put([id, before, answerTo(id)[2]]);
-    });
+    const row = ids.indexOf(kept.undo());
+    drawProgress();
     if (row >= 0) show(row, "· Undone", stay);
   }
 
@@ -80,13 +55,43 @@
     show(row);
   }
 
+  function keepComment() {
+    kept.comment(ids[at], $("comment").value);
+    drawProgress();
+  }
+
+  function tell(words) {
+    $("notice").textContent = words;
+    $("notice").scrollIntoView({ block: "nearest" });
+  }
+
   function save() {
-    change(() => (state.saved = state.changed));
-    const from = JSON.stringify({ ...batch.from, time: state.changed });
-    const lines = state.answers.filter(([, label, comment]) => label || comment).map((answer) => JSON.stringify(answer));
-    const name = `${batch.title}-answers.json`;
-    Answering.download(name, "application/json", `{"labeling_page": ${from},\n"answers": [\n${lines.join(",\n")}\n]}\n`);
-    $("notice").textContent = `Look for ${name} among your downloads, and send that file back.`;
+    const name = SavedFile.download(batch, kept.save());
+    drawProgress();
+    tell(`Look for ${name} among your downloads, and send that file back.`);
+  }
+
+  async function load() {
+    const [file] = $("file").files;
+    if (!file) return;
+    const saved = await SavedFile.read(file);
+    $("file").value = ""; // or choosing the same file again would do nothing
+    if (!saved) return tell(`${file.name} is damaged, or is not a file that Save made. Nothing was loaded.`);
+    if (saved.mark !== batch.from.mark) return tell(`${file.name} belongs to another batch. Nothing was loaded.`);
+
+    const differing = kept.load(saved);
+    const numbers = ids.flatMap((id, n) => (differing.includes(id) ? [n + 1] : []));
+    const where = `${numbers.length > 1 ? "rows" : "row"} ${numbers.join(", ")}`;
+    $("guide").open = false;
+    drawProgress();
+    show(ids.findIndex(isOpen));
+    tell(`Loaded ${file.name}.${numbers.length ? ` For ${where}, what you entered in this browser was kept.` : ""}`);
+  }
+
+  function warnOfUnsaved(event) {
+    if (!kept.isUnsaved()) return;
+    event.preventDefault();
+    event.returnValue = true; // older browsers go by this
   }
 
   function show(row, done = "", stay = false) {
@@ -140,10 +145,10 @@
     const done = ids.filter((id) => !isOpen(id)).length;
     Object.assign($("progress"), { max: rows.length, value: done });
     $("count").textContent = `${done} of ${rows.length} answered.`;
-    $("unsaved").textContent = !state.changed ? "" : isUnsaved() ? "Not saved to a file yet." : "Saved to a file.";
-    $("undo").setAttribute("aria-disabled", !state.history.length);
-    if (!isKept) $("notice").textContent = "This browser cannot remember your answers. Save before you close the page.";
-    else if (isUnsaved()) $("notice").textContent = "";
+    $("unsaved").textContent = kept.isUntouched() ? "" : kept.isUnsaved() ? "Not saved to a file yet." : "Saved to a file.";
+    $("undo").setAttribute("aria-disabled", !kept.canUndo());
+    if (!kept.isKept()) $("notice").textContent = "This browser cannot remember your answers. Save before you close the page.";
+    else if (kept.isUnsaved()) $("notice").textContent = "";
     if ($("review").open) drawList();
   }
 
@@ -197,7 +202,7 @@
 
   function followOtherTab() {
     const before = JSON.stringify(answerTo(ids[at]));
-    state = (isKept && memory.read()) || state;
+    kept.refresh();
     if (JSON.stringify(answerTo(ids[at])) !== before) drawRow("· Changed in another tab");
     drawProgress();
   }
@@ -222,19 +227,21 @@
 
   Answering.onClick($("save"), save);
   Answering.onClick($("finish"), save);
+  Answering.onClick($("load"), () => $("file").click());
+  $("file").addEventListener("change", load);
   onAnswerClick($("skip"), batch.skip);
   $("undo").addEventListener("click", unlessJustMoved(() => undo({ stay: true })));
   Answering.onKey($("page"), onKey, onHeldKey);
   onUndoKey($("search"), $("comment"), undo);
   $("search").addEventListener("input", drawClasses);
-  $("comment").addEventListener("input", () => change(() => put([ids[at], answerTo(ids[at])[1], $("comment").value])));
+  $("comment").addEventListener("input", keepComment);
   $("review").addEventListener("toggle", drawProgress);
   addEventListener("storage", followOtherTab);
-  addEventListener("beforeunload", (event) => !isKept && isUnsaved() && event.preventDefault());
+  addEventListener("beforeunload", warnOfUnsaved);
 
-  change(() => {}); // shows at once whether this browser can remember
+  drawProgress();
   at = ids.findIndex(isOpen);
-  $("guide").open = !state.changed;
+  $("guide").open = kept.isUntouched();
   drawRow("");
   drawClasses();
   $("page").hidden = false;

@@ -43,7 +43,9 @@ def keep_the_question(state: State, given: dict[str, Any]) -> dict[str, Any]:
     fixed = [name for name in ("target", "id_column", "text", "sheet") if name in given]
     for name in fixed:
         wanted = given[name] or {"id_column": "id", "sheet": stored["sheet"]}.get(name)
-        before, after = (sorted(map(plain_name, as_list(names))) for names in (stored[name], wanted))
+        before, after = (
+            sorted(map(plain_name, as_list(names))) for names in (stored[name], wanted)
+        )
         if before != after and (name != "sheet" or before):
             raise ValueError(
                 f"This campaign has {name}={stored[name]!r}, which cannot become {given[name]!r}. "

@@ -184,7 +184,9 @@ class Campaign:
         encoding: str | None = STORED,
         verbose: bool = True,
     ) -> None:
-        given = {n: value for n, value in locals().items() if n in _SETTINGS and value is not STORED}
+        given = {
+            n: value for n, value in locals().items() if n in _SETTINGS and value is not STORED
+        }
         self._given, self._may_correct, self._verbose = given, accept_corrections, verbose
         self._steps = steps = Steps(Path(path).absolute())
         self._last: tuple[Any, ...] = ()  # what the last learner was made from, and that learner
@@ -251,8 +253,13 @@ class Campaign:
         steps, orders = self._steps, self._steps.state.history.orders
         paths = [steps.store.path]
         for kind in EXPORTS:
-            paths += [steps.folder.path(kind), _exports.place_of(steps.store, steps.folder, kind)[0]]
-        paths += [steps.folder.batch_path(*order.hand) for order in orders if order.labeler == OWNER]
+            paths += [
+                steps.folder.path(kind),
+                _exports.place_of(steps.store, steps.folder, kind)[0],
+            ]
+        paths += [
+            steps.folder.batch_path(*order.hand) for order in orders if order.labeler == OWNER
+        ]
         return [path for path in dict.fromkeys(paths) if path.exists()]
 
     def send(self, *, search: str | None = None) -> list[Path]:
@@ -273,7 +280,9 @@ class Campaign:
         """
         return self._act("send", partial(self._deal, search), _sending.to_hand_out)
 
-    def collect(self, *files: File | Iterable[File], accept_corrections: bool | None = None) -> None:
+    def collect(
+        self, *files: File | Iterable[File], accept_corrections: bool | None = None
+    ) -> None:
         """Read returned batches, save their answers, and print a summary.
 
         Each row is known by its code, so a file may have any name, and may be split or joined.
@@ -373,7 +382,9 @@ class Campaign:
 
         def work(state: State) -> None:
             (known_id,), meant = _known(state, [as_text(row_id)]), state.rows.class_named(label)
-            is_asked_again = any(entry.id == known_id for entry in (*state.out(), *state.wanted()))
+            is_asked_again = known_id in {o.id for o in state.out()} | {
+                r.id for r in state.wanted()
+            }
             if state.answers.votes(known_id).get(OWNER) != key(meant) or is_asked_again:
                 state.set_label(known_id, meant)
                 state.apply_answers()
@@ -509,7 +520,9 @@ class Campaign:
         if not _sending.awaited(state):
             strategy = _settings.code_for(own, self._given)["strategy"]
             search = own.search if search is None else search
-            pick = partial(pick_rows, learner, strategy=strategy, search=search, verbose=self._verbose)
+            pick = partial(
+                pick_rows, learner, strategy=strategy, search=search, verbose=self._verbose
+            )
         elif search is not None:
             warn("A batch is still out, so the search is ignored. Collect that batch first.")
         _sending.deal_round(state, self._steps.folder, again, pick)
@@ -525,7 +538,7 @@ class Campaign:
     def _act(
         self, verb: str, work: Callable, out: Callable[[State], list[Order]] | None = None
     ) -> list[Path]:
-        """Make a step, then write the exports and the batch files of the orders that are ``out``."""
+        """Make a step, then write the exports, and the batches of the orders that are ``out``."""
         steps = self._steps
 
         def with_ties(state: State) -> None:
@@ -555,11 +568,17 @@ class Campaign:
         """Reuse the features where possible: they are slow, and change less often than labels."""
         own, rows, last = state.settings, state.rows, self._last
         code, labels = _settings.code_for(own, self._given), (list(state.answers.all), state.former)
-        if not last or last[0] is not state.cells.remaining or last[1] != (own.drop, own.guess, code):
+        if (
+            not last
+            or last[0] is not state.cells.remaining
+            or last[1] != (own.drop, own.guess, code)
+        ):
             embed = code["embed"]
             if embed is not None:
                 embed = Embedder(embed, self._steps.store, progress=self._verbose)
-            features = Features(rows, drop=own.drop, embed=embed, guess=own.guess, model=code["model"])
+            features = Features(
+                rows, drop=own.drop, embed=embed, guess=own.guess, model=code["model"]
+            )
         elif last[2] == (own, labels):
             return last[3]
         else:

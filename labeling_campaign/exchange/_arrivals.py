@@ -65,7 +65,7 @@ def read_arrival(state: State, path: Path, name: FileName, is_from_page: bool) -
             notes = cell_notes(path, state.rows.id_column)
             arrival.comments += [(by_id.get(row_id), text) for row_id, text in notes]
 
-    said = defaultdict(set)
+    said = defaultdict[Order, set[str]](set)
     for entry in arrival.entries:
         said[entry.order].update(filter(None, [entry.key]))
     if twice := [order.id for order in said if len(said[order]) > 1]:
@@ -86,7 +86,7 @@ def _read_table(state: State, arrival: Arrival, table: pd.DataFrame, orders: Ord
     arrival.other_tags |= set(tags) - {state.tag, ""}
     has_our_codes = state.tag in tags
     target, id_column = find(table, rows.target), find(table, rows.id_column)
-    # A batch is known by its codes, whatever else its labeler has added. The sent file has them too.
+    # A batch is known by its codes, whatever its labeler has added. The sent file has them too.
     if is_export(table, rows.table) and (not has_our_codes or find(table, AUDIT) is not None):
         arrival.is_export = True
         return

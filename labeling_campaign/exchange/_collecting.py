@@ -20,7 +20,7 @@ _UNREADABLE = ".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip"
 
 def collect(state: State, folder: Folder, named: list[Path], may_correct: bool) -> list[str]:
     """Take the answers in the ``named`` files, or else in the folder. Return what was refused."""
-    arrivals, checksums, faults = [], {}, []
+    arrivals, checksums, faults = list[Arrival](), {}, []
     for path in named or _candidates(state, folder):
         checksums[path] = checksum(path)
         if named or not _is_known(state, path, checksums[path]):
@@ -94,7 +94,9 @@ def _read(state: State, folder: Folder, path: Path, is_named: bool) -> Arrival |
     except ValueError as error:
         if is_expected or is_from_page:
             raise
-        return None if is_anothers else warn(f"{error} If it holds answers, they are not read.")
+        if not is_anothers:
+            warn(f"{error} If it holds answers, they are not read.")
+        return None
 
     is_foreign = bool(arrival.other_tags) and not arrival.has_our_codes
     if is_anothers and not arrival.has_our_codes:
@@ -106,7 +108,8 @@ def _read(state: State, folder: Folder, path: Path, is_named: bool) -> Arrival |
     if is_named or arrival.has_our_codes or (is_expected and not is_foreign):
         arrival.problems.append(why)
         return arrival
-    return warn(f"{path.name} is not read. {why}")
+    warn(f"{path.name} is not read. {why}")
+    return None
 
 
 def _why_unread(state: State, arrival: Arrival, is_foreign: bool, is_expected: bool) -> str:

@@ -75,7 +75,9 @@ def read_saved(state: State, path: Path) -> tuple[int, pd.DataFrame | None]:
                 "save again, and move this one out of the folder."
             ) from error
     older = [(p.batch, p.labeler) for p in state.history.pages if p.mark == mark]
-    if not (codes := codes or (older and _codes_by_id(state, older[0]))):
+    if older and not codes:
+        codes = _codes_by_id(state, older[0])
+    if not codes:
         return time, None
     table = state.rows.table
     names = state.rows.id_column, state.rows.target, unused(table, COMMENT)

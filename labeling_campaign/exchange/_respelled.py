@@ -39,7 +39,9 @@ def is_respelled(stored: Any, given: Any) -> bool:
     except ValueError:
         return False
     # A fraction is saved with the nine or ten digits that are shown, and a long number with six.
-    tolerance = 1e-5 if abs(before) >= 1e11 and isinstance(given, float) else 1e-8 * bool(before % 1)
+    tolerance = (
+        1e-5 if abs(before) >= 1e11 and isinstance(given, float) else 1e-8 * bool(before % 1)
+    )
     return math.isclose(before, after, rel_tol=tolerance)
 
 

@@ -58,7 +58,9 @@ def second_opinions(state: State, most: int | None) -> None:
     rows, answers = state.rows, state.answers
     busy = {*(order.id for order in state.out()), *_wanted(state)}
     votes = {i: answers.votes(i) for i in rows.ids[rows.audit] if i not in busy}
-    single = [(i, answers.question(i)) for i in votes if len(votes[i]) == 1 and OWNER not in votes[i]]
+    single = [
+        (i, answers.question(i)) for i in votes if len(votes[i]) == 1 and OWNER not in votes[i]
+    ]
     wishes = [wish for wish in single if _free(state, wish, [])]
     if single and not wishes:
         raise ValueError(
@@ -166,13 +168,17 @@ def _wanted(state: State) -> dict[str, int]:
 
 
 def _idle_ties(state: State) -> list[Wish]:
-    """Return the tied rows that nobody is asked about. One that the owner has skipped stays tied."""
+    """Return the tied rows that nobody is asked about, unless the owner has skipped them."""
     answers = state.answers
     busy = {*(order.id for order in state.out()), *_wanted(state)}
     shared = sorted(i for i, said in answers.by_id.items() if len(said) > 1 and i not in busy)
-    tied = (i for i in shared if i in state.rows.ids and answers.votes(i) and not answers.verdict(i))
+    tied = (
+        i for i in shared if i in state.rows.ids and answers.votes(i) and not answers.verdict(i)
+    )
     return [
-        (i, answers.question(i)) for i in tied if all(a.labeler != OWNER for a in answers.counted(i))
+        (i, answers.question(i))
+        for i in tied
+        if all(a.labeler != OWNER for a in answers.counted(i))
     ]
 
 

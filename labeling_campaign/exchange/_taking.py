@@ -15,7 +15,9 @@ def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> b
     name, problems = arrival.path.name, list(arrival.problems)
     entries = arrival.entries if arrival.time is None else _from_a_page(state, arrival)
     answered = {entry.order: entry for entry in entries if entry.key}
-    first, changed, stale = _sorted_out(state, arrival, [*answered.values()], is_named and may_correct)
+    first, changed, stale = _sorted_out(
+        state, arrival, [*answered.values()], is_named and may_correct
+    )
 
     # The owner needs no permission, and nor does an answer that agrees with the row's label.
     conflicts = [
@@ -48,9 +50,10 @@ def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> b
         among = f", {len(corrections)} of them corrections" if corrections else ""
         state.notes.append(f"Took {len(taken + corrections)} answers from {name}{among}.")
     if unpaid:
+        ids = listed(entry.order.id for entry in unpaid)
         warn(
-            f"The budget cannot pay for the answers to the ids {listed(e.order.id for e in unpaid)}, "
-            f"so they stay in {name}. To take them, raise the budget and collect again."
+            f"The budget cannot pay for the answers to the ids {ids}, so they stay in {name}. To "
+            "take them, raise the budget and collect again."
         )
     _keep_comments(state, arrival)
     return not (unpaid or held)
@@ -75,7 +78,7 @@ def _sorted_out(
 ) -> tuple[list[Entry], list[Entry], list[Entry]]:
     """Return the first answers, the changed ones, and those that a later word has overtaken."""
     answers, ties = state.answers, state.ties()
-    first, changed, stale = [], [], []
+    first, changed, stale = list[Entry](), list[Entry](), list[Entry]()
     for entry in entries:
         order, said = entry.order, answers.by_code.get(entry.order.code, [])
         keys = [answers.key_of(answer) for answer in said]
@@ -110,7 +113,11 @@ def _pay_for(state: State, entries: list[Entry]) -> tuple[list[Entry], list[Entr
     orders, questions = {e.order for e in entries}, {e.order.question for e in entries}
     state.cancel([o for o in state.out() if o.question in questions and o not in orders])
     # The money of a cancelled order may have gone to another row.
-    is_open, unspent, unreserved = set(state.out()).__contains__, state.unspent(), state.unreserved()
+    is_open, unspent, unreserved = (
+        set(state.out()).__contains__,
+        state.unspent(),
+        state.unreserved(),
+    )
     taken, unpaid = list[Entry](), list[Entry]()
     for entry in sorted(entries, key=lambda entry: not is_open(entry.order)):
         price = exact(entry.order.price)

@@ -162,7 +162,7 @@ def _refuse_damaged_ids(new: pd.Index, cells: pd.DataFrame, absent: pd.Index) ->
 def _merged_cells(
     state: State, cells: pd.DataFrame, positions: np.ndarray
 ) -> tuple[pd.DataFrame, list[Change]]:
-    """Return the stored table with these cells at these positions. An empty cell deletes nothing."""
+    """Return the stored table with these cells at these positions, and what that changes."""
     stored, changes, n_emptied = state.cells.table, list[Change](), 0
     merged, ids = stored.copy(deep=False), stored[state.rows.id_column].tolist()
     for name, given in cells.items():
@@ -200,7 +200,9 @@ def _refuse_a_renamed_column(state: State, given: pd.Series, positions: np.ndarr
 
 def _refuse_replacements(changes: list[Change]) -> None:
     if changes:
-        listing = listed(f"{c.column} of id {c.id} ({c.before!r}, now {c.after!r})" for c in changes)
+        listing = listed(
+            f"{c.column} of id {c.id} ({c.before!r}, now {c.after!r})" for c in changes
+        )
         columns = listed(dict.fromkeys(change.column for change in changes))
         raise ValueError(
             f"Nothing was taken. It would replace {len(changes):,} stored values in the columns "

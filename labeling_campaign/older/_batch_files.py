@@ -43,7 +43,7 @@ def batch_names(folder: Folder) -> dict[Path, FileName]:
 def read_batches(state: State, folder: Folder, sent: list[Sent]) -> list[Batch]:
     """Return the batches that can be read. `collect` reports the others."""
     batches, rows, team = [], state.rows, state.settings.labelers
-    known = {*team, *(entry.labeler for entry in (*sent, *state.answers.all))} - {OWNER}
+    known = {*team, *(s.labeler for s in sent), *(a.labeler for a in state.answers.all)} - {OWNER}
     for path, name in batch_names(folder).items():
         with suppress(ValueError):
             table = read_file(path, as_text=True, needs=[rows.id_column, rows.target])

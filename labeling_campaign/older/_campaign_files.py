@@ -49,7 +49,9 @@ def take_labels(
         was_paid = rounds[row] > 0 and (ids[row] in asked or rounds[row] > last_listed)
         if ids[row] not in answers.by_id and (was_paid or rounds[row] == 0):
             label, labeler = rows.known[rows.keys[row]], asked.get(ids[row], "") if was_paid else ""
-            answers.add(Answer(len(answers.all), ids[row], as_text(label), labeler, int(rounds[row])))
+            answers.add(
+                Answer(len(answers.all), ids[row], as_text(label), labeler, int(rounds[row]))
+            )
 
     today, outdated = np.array([*map(answers.verdict, ids)], dtype=object), []
     if may_correct and _have_moved(rows, today, rows.ids.isin(answers.by_id)):

@@ -64,6 +64,8 @@ def set_orders(state: State, sent: list[Sent]) -> None:
                 code_of[order.question] = code
             elif entry.cancelled or order.question in first:
                 state.cancel([order])
-    linked = (a._replace(code=code_of.get((a.id, a.labeler, a.replaces), "")) for a in state.answers.all)
+    linked = (
+        a._replace(code=code_of.get((a.id, a.labeler, a.replaces), "")) for a in state.answers.all
+    )
     state.history.answers = list(linked)
     state.answers = Answers(state.history.answers)

@@ -26,20 +26,21 @@ _CHECKSUM = re.compile("[0-9a-f]{64}")
 def read_format_3(store: Store) -> State | None:
     """Return the campaign in today's form, or None if the store has only vectors so far."""
     with store.transaction() as db:
-        names = "facts", "files", "orders", "answers", "rows"
-        texts, seen, orders, answers, rows = (
-            db.execute(f"SELECT * FROM {name}").fetchall() for name in names
-        )
+        texts, seen = (dict(db.execute(f"SELECT * FROM {name}")) for name in ("facts", "files"))
+        names = "orders", "answers", "rows"
+        orders, answers, rows = (db.execute(f"SELECT * FROM {name}").fetchall() for name in names)
         if not (texts or orders or answers):
             return None
-        texts, seen = dict(texts), dict(seen)
         seal = texts.pop("seal", "")
         _schema.check(seal == _schema.checksum_of([*texts.items()], orders, answers))
-        facts = {name: [] for name in _LISTS} | {n: loads(text) for n, text in texts.items()}
+        facts: dict[str, Any] = {name: [] for name in _LISTS}
+        facts |= {name: loads(text) for name, text in texts.items()}
         _schema.check(facts["rows"] == _schema.checksum_of(facts["columns"], rows))
 
     # Every copy of one campaign must get the same tag, wherever it is upgraded.
-    tag = _codes.tag_from(facts["id"] or (facts["settings"]["target"], orders[:1] and orders[0][:3]))
+    tag = _codes.tag_from(
+        facts["id"] or (facts["settings"]["target"], orders[:1] and orders[0][:3])
+    )
     state = State(tag, facts["suffix"], Cells(pd.DataFrame()), History(), _files(seen))
     history, step = state.history, facts["step"]
     history.steps.append(_history.Step(step - 1, "", "", 0))  # so that the numbers go on
@@ -49,7 +50,9 @@ def read_format_3(store: Store) -> State | None:
     _take_rows(state, facts["columns"], rows)
 
     sent = [Sent(*order) for order in orders]
-    said = [_history.Answer(at, i, label, name, batch, n) for i, label, name, batch, at, n in answers]
+    said = [
+        _history.Answer(at, i, label, name, batch, n) for i, label, name, batch, at, n in answers
+    ]
     set_answers(state, said, [*((s.id, s.replaces) for s in sent), *facts["wanted"]])
     set_orders(state, sent)
     _take_classes(state, facts)
@@ -58,7 +61,9 @@ def read_format_3(store: Store) -> State | None:
     _take_pages(state, seen, facts["id"])
 
     verb = "import" if seen.keys() - {"original"} else "start"
-    history.steps[0] = _history.Step(step, f"{_history.UPGRADED} {seal}", verb, len(state.cells.table))
+    history.steps[0] = _history.Step(
+        step, f"{_history.UPGRADED} {seal}", verb, len(state.cells.table)
+    )
     return State(tag, state.suffix, state.cells, history, state.files)
 
 
@@ -66,7 +71,9 @@ def _take_rows(state: State, columns: list[str], rows: list[tuple[int, str]]) ->
     live, deleted = (loads(f"[{','.join(c for d, c in rows if d == n)}]") for n in (0, 1))
     table = table_from(columns, live)
     state.set_cells(table)
-    state.add_to_audit(texts_of(table[require(table, state.settings.id_column)])[audit_marks(table)])
+    state.add_to_audit(
+        texts_of(table[require(table, state.settings.id_column)])[audit_marks(table)]
+    )
     state.history.removals += [_history.Mark(state.step, row_id) for row_id, _ in deleted]
 
 
@@ -113,5 +120,7 @@ def note_collected_files(state: State, folder: Folder) -> None:
     small = [p for p in folder.files() if not is_store(p) and p.stat().st_size < 50e6]
     found = {path: checksum(path) for path in small if collected}
     state.files += [
-        File(_history.COLLECTED, found[path], path.name) for path in found if found[path] in collected
+        File(_history.COLLECTED, found[path], path.name)
+        for path in found
+        if found[path] in collected
     ]

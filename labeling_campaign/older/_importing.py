@@ -46,16 +46,18 @@ def import_spreadsheets(state: State, folder: Folder) -> None:
     superseded = [n for n, answer in enumerate(answers) if key(answer["superseded"]) == "1"]
     set_answers(state, said, [(entry.id, entry.replaces) for entry in sent], superseded)
     state.apply_answers()
-    _refuse_lost_zeros(rows, {entry.id for entry in (*sent, *said)})
+    _refuse_lost_zeros(rows, {entry["id"] for entry in ledger + answers})
 
-    last_listed = max((entry.batch for entry in (*sent, *said)), default=0)
+    last_listed = max((entry["batch"] for entry in ledger + answers), default=0)
     batches = _batch_files.read_batches(state, folder, sent)
     last = max(last_listed, rounds_of(rows.table).max())
     sent += _batch_files.unlisted_orders(state, batches, sent, last)
     marks = {entry["id"]: key(entry[AUDIT]) == "1" for entry in ledger}
     if saved:
         _take_campaign_files(state, saved, batches, sent, last_listed)
-        state.add_to_audit([*rows.ids[rows.audit], *(i for i in marks if marks[i] and i not in rows.ids)])
+        state.add_to_audit(
+            [*rows.ids[rows.audit], *(i for i in marks if marks[i] and i not in rows.ids)]
+        )
         _look_at_the_original(state, folder)
     else:
         _refuse_moved_rows(state, folder, batches)
@@ -78,7 +80,9 @@ def import_spreadsheets(state: State, folder: Folder) -> None:
 
 def _sent(entry: dict) -> Sent:
     is_cancelled, price = key(entry["cancelled"]) == "1", float(entry["price"] or 0)
-    return Sent(entry["id"], entry["labeler"], entry["batch"], is_cancelled, entry["replaces"], price)
+    return Sent(
+        entry["id"], entry["labeler"], entry["batch"], is_cancelled, entry["replaces"], price
+    )
 
 
 def _refuse_lost_zeros(rows: Rows, listed: set[str]) -> None:
@@ -129,7 +133,9 @@ def _recall_first_answers(state: State, rows: Rows, batches: list[Batch], sent: 
         if strays or misplaced_rows(batch.table, rows, positions).any():
             continue
         for row_id, row, label in zip(ids, positions, keys, strict=True):
-            is_taken = row >= 0 and label and rows.labeled[row] and (row_id, batch.labeler) in ordered
+            is_taken = (
+                row >= 0 and label and rows.labeled[row] and (row_id, batch.labeler) in ordered
+            )
             if is_taken and not answers.has_answered(batch.labeler, row_id):
                 number = int(rounds[row]) if rounds[row] > 0 else batch.number
                 label = as_text(spelled[label])

@@ -121,7 +121,7 @@ class State:
 
     def set_label(self, row_id: str, label: Any) -> None:
         """Record the owner's word on a row, which also closes its tie."""
-        asked = [*self.history.orders, *self.history.requests]
+        asked: list[Order | Request] = [*self.history.orders, *self.history.requests]
         latest = max((entry.replaces for entry in asked if entry.id == row_id), default=0)
         self.answers.add(Answer(self.step, row_id, as_text(label), OWNER, replaces=latest))
         self.cancel([order for order in self.ties() if order.id == row_id])

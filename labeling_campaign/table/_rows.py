@@ -73,8 +73,8 @@ class Rows:
 
     def read_like(self, table: pd.DataFrame) -> "Rows":
         """Interpret more rows for this table, and refuse a label that is no class of it."""
-        columns, options = (self.target, self.id_column), {"check_labels": False, "strict": True}
-        theirs = understand(table, *columns, self.named, former=self.former, **options)
+        asked = self.target, self.id_column, self.named
+        theirs = understand(table, *asked, former=self.former, check_labels=False, strict=True)
         slips = _labels.slips(np.concatenate([self.keys, theirs.keys]), [*self.named, *self.known])
         theirs.refuse_labels([key for key in slips if key in theirs.known])
         return theirs

@@ -30,8 +30,11 @@ _SUM_OF_OWN_COLUMN = re.compile(
 # calamine takes 32 bytes for each cell of the rectangle around the filled ones.
 _FEW_CELLS = 5_000_000
 _MOST_CELLS = 50_000_000
-# The XML parsers raise kinds of SyntaxError, and openpyxl raises TypeError for a bad attribute.
-_DAMAGE = (BadZipFile, ZlibError, CalamineError, KeyError, SyntaxError, TypeError, OverflowError)
+_DAMAGE = (
+    *(BadZipFile, ZlibError, NotImplementedError),  # from the archive
+    *(KeyError, SyntaxError, TypeError),  # from its list of sheets
+    *(CalamineError, OverflowError),  # from the cells
+)
 
 
 @dataclass

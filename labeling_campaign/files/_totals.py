@@ -13,7 +13,6 @@ from utils.common.cells import as_text
 from utils.common.errors import listed, warn
 
 _LAST_ROWS = 5  # totals may be followed by other totals, or by a footnote
-_MANY = 5  # a real row can be the sum of fewer numbers by chance, as in 1, 2, 3
 _WORD = re.compile(
     r"(grand |sub-?)?(totals?|sum|summe|gesamt(summe|ergebnis)?|insgesamt|ergebnis|totaal|totale"
     r"|totalt|total général|somme|suma|summa|razem|итого|всего|合计|总计|合計|総計)[\W\d]*",
@@ -67,7 +66,7 @@ def _judge(cells: list[Any], above: list[np.ndarray], is_last: bool) -> tuple[bo
             n_other_numbers += 1
         elif len(numbers) >= 2:
             n_sums += 1
-            n_sure_sums += len(numbers) >= _MANY and cell != 0 and cell not in numbers
+            n_sure_sums += _is_beyond_chance(float(cell), numbers)
 
     all_add_up = n_sums > 0 and n_other_numbers == 0
     if has_word:
@@ -86,6 +85,15 @@ def _nonzero_numbers(column: np.ndarray) -> np.ndarray:
         column = np.array([cell for cell in column if isinstance(cell, int | float)], dtype=float)
     numbers = column[np.isfinite(column) & (column != 0)]
     return numbers.astype(float)
+
+
+def _is_beyond_chance(total: float, numbers: np.ndarray) -> bool:
+    """A real row can be the sum of a few small numbers, as in 1, 2, 3, or of some that cancel."""
+    if len(numbers) < 5 or total in numbers:
+        return False
+    may_cancel = numbers.min() < 0 < numbers.max()
+    least = 1000 if may_cancel else 20
+    return abs(total) >= least or not total.is_integer()
 
 
 def _is_sum(total: float, numbers: np.ndarray) -> bool:

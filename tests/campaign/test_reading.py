@@ -452,6 +452,7 @@ def test_real_rows_are_no_totals(saved, rows):
         [["id", "name", "n"], [1, "Ann", 5], [2, "Bo", 6], [3, "Total", 7]],
         [*SALES, [7, "Total", 6, 2]],
         [*TINY, ["Total", None]],
+        [["rating"], [1], [-2], [-2], [-2], [1], [1], [-3]],
     ],
 )
 def test_a_row_that_may_be_totals_is_kept_aloud(saved, rows):

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -142,16 +142,9 @@ def write_table(
     write_file(table, Path(path), read_back=True)
 
 
-def write_file(
-    table: pd.DataFrame, path: Path, read_back: bool = False, may_replace: Callable = lambda: True
-) -> str:
-    """Return the new file's checksum, or "" if ``may_replace`` says no at the last moment."""
+def write_file(table: pd.DataFrame, path: Path, read_back: bool = False) -> None:
     with drafted(table, path, read_back) as draft, naming(path):
-        written = checksum(draft)
-        if not may_replace():
-            return ""
         os.replace(draft, path.resolve())
-    return written
 
 
 @contextmanager

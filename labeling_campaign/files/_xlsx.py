@@ -76,10 +76,6 @@ def read_every_sheet(path: Path) -> list[pd.DataFrame]:
     return tables
 
 
-def first_sheet(path: Path) -> str:
-    return _titles(_sheets.load(path), (), "")[0][0]
-
-
 def _titles(sheets: dict[str, _sheets.Sheet], needs: Any, usual: str) -> tuple[list[str], int]:
     """Return the titles, likeliest table first, and how many sheets have the columns ``needs``."""
     fit = {}

@@ -68,7 +68,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             handle_unknown="infrequent_if_exist",
             max_categories=_MOST_LEVELS,
         )
-        self.parts_ = []
+        self.parts_: list[tuple[dict[Any, Any], Any]] = []
         for readers, step in [(numbers, scaler), (categories, one_hot)]:
             if readers:
                 step.fit(_read(table, readers))
@@ -82,6 +82,29 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             warnings.filterwarnings("ignore", "Found unknown categories")
             blocks = [step.transform(_read(table, readers)) for readers, step in self.parts_]
         return sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+
+    def made_up_table(self, n_rows: int) -> pd.DataFrame:
+        """Return rows to test the fitted encoder on: known categories, numbers and empty cells."""
+        columns = {}
+        for readers, step in self.parts_:
+            for position, (name, read) in enumerate(readers.items()):
+                if isinstance(step, OneHotEncoder):
+                    levels = read.args[0]
+                    cells = [*levels, "an unknown category"]
+                elif read is _numbers:
+                    median = step[0].statistics_[position]
+                    cells = [median, 0.9 * median, 1.1 * median, None]
+                else:
+                    cells = [None]  # the imputer fills in the median date
+                columns[name] = np.resize(np.array(cells, dtype=object), n_rows)
+        return pd.DataFrame(columns, index=range(n_rows))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        # Later versions of scikit-learn need this, and Colab's version does not save it.
+        for _, step in state.get("parts_", []):
+            if not isinstance(step, OneHotEncoder):
+                vars(step[0]).setdefault("_fill_dtype", np.dtype(float))
 
 
 def _read(table: pd.DataFrame, readers: dict[Any, Reader]) -> np.ndarray:

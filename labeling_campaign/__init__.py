@@ -25,6 +25,7 @@ from labeling_campaign.batches import next_batch, start_campaign
 from labeling_campaign.campaign import Campaign
 from labeling_campaign.files import read_table, write_table
 from labeling_campaign.merging import merge_labels
+from labeling_campaign.model._saving import set_embed
 from labeling_campaign.report import Report
 from labeling_campaign.results import audit_score, final_model, rank_unlabeled
 from utils import TooFewLabels
@@ -40,6 +41,7 @@ __all__ = [
     "next_batch",
     "rank_unlabeled",
     "read_table",
+    "set_embed",
     "start_campaign",
     "write_table",
 ]

@@ -2,14 +2,15 @@
 
 import hashlib
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
+from pkgutil import resolve_name
 from typing import Any, Self
 from uuid import uuid4
 
-import joblib
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
@@ -53,7 +54,7 @@ class Embedder:
         return len(next(iter(self._vectors.values()), ()))
 
     def for_saving(self, text: str) -> "SavedEmbedder":
-        return SavedEmbedder(self._embed, text, self([text])[0])
+        return SavedEmbedder(self._name or self._embed, text, self([text])[0])
 
     def _check_encoder(self) -> None:
         texts = list(islice((t for t in self.samples if _digest(t) in self._vectors), 3))
@@ -90,59 +91,102 @@ class Embedder:
 
 
 class SavedEmbedder:
-    """The encoder inside a finished model: the function, and one vector to recognize it by."""
+    """The encoder inside a finished model, and one vector to recognize it by.
 
-    def __init__(self, embed: Callable, text: str, vector: np.ndarray) -> None:
-        # Plain pickling cannot carry a lambda, or a notebook's function, to another process.
-        self._embed = joblib.wrap_non_picklable_objects(embed)
-        self._text, self._vector = text, vector
+    Only a name is saved, because a key or a text could be anywhere in a function or an object.
+    """
 
-    def __call__(self, texts: np.ndarray) -> np.ndarray:
+    _address: str | None = None  # where a loaded model imports its function from
+
+    def __init__(self, embed: Callable | str | None, text: str, vector: np.ndarray) -> None:
+        self._embed, self._text, self._vector = embed, text, vector
+
+    def __call__(self, texts: Any) -> np.ndarray:
         # With one known vector, the embedder refuses another width and accepts all-empty texts.
-        embedder = Embedder(self._embed, progress=False)
+        embedder = Embedder(self._encoder(), progress=False)
         embedder._vectors[b""] = self._vector
         vectors = embedder([*texts, self._text])
         if vectors[-1] @ self._vector < 0.98 * (self._vector @ self._vector):
             raise ValueError(_CHANGED)
         return vectors[:-1]
 
+    @property
+    def width(self) -> int:
+        return len(self._vector)
+
+    def using(self, embed: Callable | str) -> "SavedEmbedder":
+        """Return a copy that calls ``embed``, which must return the vector that it knows."""
+        other = SavedEmbedder(embed, self._text, self._vector)
+        other([])
+        return other
+
+    def _encoder(self) -> Callable | str:
+        if self._embed is not None:
+            return self._embed
+        if self._address is None:
+            raise ValueError(
+                f"This model was saved without its embed function. {_GIVE_AGAIN} "
+                "If n_jobs sent the model to another process, use n_jobs=1."
+            )
+        try:
+            return resolve_name(self._address)
+        except (ImportError, AttributeError) as error:
+            raise ValueError(
+                f"This model cannot import its embed function, {self._address}: {error}. "
+                f"{_GIVE_AGAIN}"
+            ) from error
+
     def __deepcopy__(self, memo: Any) -> Self:
         return self  # scikit-learn copies a model to fit it again, which writes no file
 
     def __getstate__(self) -> dict[str, Any]:
-        """Save no row's text. A neutral sentence takes its place, if the function can embed it."""
-        self(np.array([], dtype=object))
-        _check_saving(self._embed)
-        text, vector = "", np.zeros_like(self._vector)
-        with suppress(Exception):
-            text, vector = _NEUTRAL, _vectors_of(self._embed, [_NEUTRAL], len(vector))[0]
-        return vars(self) | {"_text": text, "_vector": vector}
+        state = dict(vars(self))
+        if self._text not in ("", _NEUTRAL):
+            state["_text"], state["_vector"] = self._neutral_example()
+        if callable(self._embed):
+            state["_embed"] = None
+            state["_address"] = _address_of(self._embed)
+            if state["_address"] is None:
+                warn(f"The model is saved without its embed function. {_GIVE_AGAIN}")
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Earlier releases saved a function in joblib's wrapper, even for an encoder's name.
+        embed: Any = getattr(self._embed, "_obj", self._embed)
+        is_name = isinstance(embed, partial) and embed.func is _encode
+        self._embed = embed.args[0] if is_name else embed
+
+    def _neutral_example(self) -> tuple[str, np.ndarray]:
+        """Return a text and its vector to save in place of a row's, or an empty text and zeros."""
+        self([])  # the new vector must not come from an encoder that has changed
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            vector = self([_NEUTRAL])[0]  # a function may know only the table's texts
+            if vector.any():
+                return _NEUTRAL, vector
+        return "", np.zeros_like(self._vector)
 
 
 _NEUTRAL = "A sentence by which to recognize this encoder."
-_CHANGED = "embed returns different vectors than before. Make the campaign and its model again."
-_ADVICE = "To save only a name, set embed= to a model's name or to a function that you import."
+_CHANGED = (
+    "embed returns different vectors than before. Use the same encoder as before, or make the "
+    "campaign and its model again."
+)
+_GIVE_AGAIN = "After you load the model, call labeling_campaign.set_embed(model, embed)."
 
 
-def _check_saving(wrapped: Any) -> None:
-    """Warn unless only a name is saved, because an API key could be anywhere in an object."""
-    embed = getattr(wrapped, "_obj", wrapped)
-    home = sys.modules.get(str(getattr(embed, "__module__", "")).removeprefix("__main__"))
-    is_imported = getattr(home, getattr(embed, "__qualname__", ""), None) is embed
-    if is_imported or getattr(embed, "func", None) is _encode:
-        return
-    try:
-        joblib.hash(wrapped)
-    except Exception as error:
-        raise ValueError(f"embed cannot be saved with the model: {error}. {_ADVICE}") from error
-    warn(
-        "The saved model holds embed and everything that it uses, such as a client's API key. "
-        f"{_ADVICE}"
-    )
+def _address_of(embed: Callable) -> str | None:
+    """Return the name by which another process can import a function, if it has one."""
+    module = getattr(embed, "__module__", "")
+    name = getattr(embed, "__qualname__", "")
+    if module in ("__main__", "__mp_main__"):
+        return None
+    is_there = getattr(sys.modules.get(module), name, None) is embed
+    return f"{module}:{name}" if is_there else None
 
 
 def _encode(name: str, texts: list[str]) -> np.ndarray:
-    """Saved models refer to this function by its address."""
+    """Models that earlier releases saved refer to this function by its address."""
     return _model(name).encode(texts)
 
 

@@ -1,6 +1,8 @@
 """How a row becomes numbers: its ordinary columns, its text's vector, and its text's n-grams."""
 
 import re
+import sys
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
+from labeling_campaign.model._saving import watch_released_file
 from labeling_campaign.table._columns import require
 from labeling_campaign.table._texts import normalized, texts_in
 from utils.common.encoding import TableEncoder
@@ -21,6 +24,7 @@ _COLUMN_WEIGHT = 0.1
 _CHINESE_OR_JAPANESE = re.compile("[\u2e80-\u9fff\U00020000-\U0003ffff]")
 _WORDS = {"token_pattern": r"\w+|[^\w\s]", "ngram_range": (1, 2)}
 _LETTERS = {"analyzer": "char_wb", "ngram_range": (2, 4)}
+_MADE_UP_TEXTS = ["The quick brown fox jumps over 12 lazy dogs!", "Où est ÇA? Где это? 在哪里", ""]
 
 
 def _spaced(text: str) -> str:
@@ -48,6 +52,10 @@ class RowEncoder(TransformerMixin, BaseEstimator):
     """Turns a raw table into features, which are dense if they have vectors and no ``ngrams``."""
 
     ngrams = False  # for saved models that are older than this setting
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        watch_released_file(sys._getframe(1))
+        return super().__new__(cls)
 
     def __init__(self, columns: list[Any], text: list[Any], embed: Any, ngrams: bool) -> None:
         self.columns, self.text, self.embed, self.ngrams = columns, text, embed, ngrams
@@ -78,6 +86,16 @@ class RowEncoder(TransformerMixin, BaseEstimator):
             blocks.append(self.ngrams_of(texts))
         X = sparse.hstack(blocks, format="csr", dtype=np.float32)
         return X.toarray() if self.text and not self.vectorizers_ else X
+
+    def made_up_features(self, n_rows: int = 24) -> Any:
+        """Encode rows that are the same every time, without calling embed."""
+        table = self.table_encoder_.made_up_table(n_rows)
+        for name in self.text:
+            table[name] = np.resize(_MADE_UP_TEXTS, n_rows)
+        encoder = copy(self)
+        if self.embed is not None:
+            encoder.embed = lambda texts: np.zeros((n_rows, self.embed.width))
+        return encoder.transform(table)
 
     def ngrams_of(self, texts: Any) -> Any:
         return normalize(sparse.hstack([each.transform(texts) for each in self.vectorizers_]))

@@ -17,6 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, normalize
 
 from labeling_campaign.model import _guesses
 from labeling_campaign.model._features import Features
+from labeling_campaign.model._saving import CheckedPipeline
 from labeling_campaign.model._text_model import TextModel, best_sharpness, taught, with_own_guesses
 from labeling_campaign.table import _labels
 from labeling_campaign.table._rows import Rows
@@ -195,9 +196,8 @@ class Learner:
         is_densified = not features.text and not sparse.issparse(features.X)
         steps = [FunctionTransformer(sparse.csr_matrix.toarray)] * is_densified
         # The text model knows the place of each feature, so fitting again must not move them.
-        pipeline = make_pipeline(
-            FrozenEstimator(encoder) if self.is_text_model else encoder, *steps, fitted
-        )
+        first = FrozenEstimator(encoder) if self.is_text_model else encoder
+        pipeline = CheckedPipeline(make_pipeline(first, *steps, fitted).steps)
         known = {key: self.rows.known[key] for key in self.class_keys}
         if self.guesses is None and fitted.classes_.tolist() == list(known.values()):
             return pipeline

@@ -1,19 +1,26 @@
 """What `embed` may be and may return, and what a saved model takes along."""
 
+import io
 import pickle
 import sys
 import threading
 import tracemalloc
-from functools import partial
+from copy import deepcopy
+from functools import partial, wraps
 from types import SimpleNamespace
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from joblib.externals.loky.backend.reduction import dumps as cloudpickled
+from sklearn.base import clone
 from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import normalize
 
-from labeling_campaign import Campaign, final_model, rank_unlabeled, write_table
+import utils
+from labeling_campaign import Campaign, final_model, rank_unlabeled, set_embed, write_table
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:The ranking looks for")
 TEXTS = [f"{'lost card' if row % 2 else 'want refund'} number {row}" for row in range(40)]
@@ -33,6 +40,8 @@ class Client:
     def encode(self, texts):
         self.asked += texts
         return letters(texts, self.order)
+
+    __call__ = encode
 
 
 class Tensor:
@@ -86,19 +95,104 @@ def test_a_name_is_loaded_only_when_a_text_needs_it_and_saved_as_a_name(path, mo
     assert pickle.loads(saved).predict(TEXTS).tolist() == TRUTH
 
 
-def test_a_saved_model_takes_no_key_along_in_silence():
-    client = Client(key="made-up-key")
-    for embed in (
-        client.encode,
-        lambda texts: client.encode(texts),
-        partial(Client.encode, client),
-    ):
-        model = final_model(TABLE, embed=embed, **COLUMNS)
-        with pytest.warns(UserWarning, match="holds embed .* key"):
-            assert b"made-up-key" in pickle.dumps(model)
-    assert b"cfnu" not in pickle.dumps(final_model(TABLE, embed=letters, **COLUMNS))
-    with pytest.raises(ValueError, match="embed cannot be saved"):
-        pickle.dumps(final_model(TABLE, embed=Client(lock=threading.Lock()).encode, **COLUMNS))
+def with_joblib(model):
+    joblib.dump(model, file := io.BytesIO())
+    return file.getvalue()
+
+
+def without_its_function(model):
+    with pytest.warns(UserWarning, match="without its embed function.*set_embed"):
+        return pickle.loads(pickle.dumps(model))
+
+
+def in_a_notebook(client, monkeypatch):
+    notebook = sys.modules["__main__"]
+    monkeypatch.setattr(notebook, "client", client, raising=False)
+    monkeypatch.setattr(notebook, "embed", None, raising=False)
+    exec("def embed(texts): return client.encode(texts)", vars(notebook))
+    return notebook.embed
+
+
+FUNCTIONS = {
+    "lambda": lambda client, _: lambda texts: client.encode(texts),
+    "method": lambda client, _: client.encode,
+    "partial": lambda client, _: partial(Client.encode, client),
+    "object": lambda client, _: client,
+    "borrowed name": lambda client, _: wraps(letters)(lambda texts: client.encode(texts)),
+    "notebook": in_a_notebook,
+}
+
+
+@pytest.mark.parametrize("save", [pickle.dumps, with_joblib, cloudpickled])
+@pytest.mark.parametrize("kind", FUNCTIONS)
+def test_a_saved_model_holds_no_key_and_no_text(kind, save, monkeypatch):
+    embed = FUNCTIONS[kind](Client(key="made-up-key", lock=threading.Lock()), monkeypatch)
+    model = final_model(TABLE, embed=embed, **COLUMNS)
+    with pytest.warns(UserWarning, match="set_embed"):
+        saved = bytes(save(model))
+    assert [text for text in ["made-up-key", "cfnu", *TEXTS] if text.encode() in saved] == []
+    assert model.predict(TEXTS).tolist() == TRUTH
+    with pytest.raises(ValueError, match=r"set_embed\(model, embed\)"):
+        joblib.load(io.BytesIO(saved)).predict(TEXTS)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"model": utils.models.logistic()}, {"guess": "llm"}],
+    ids=["text", "own", "guess"],
+)
+def test_the_function_is_given_again_and_recognized(options):
+    table = TABLE.assign(llm=TRUTH[:-1] + ["refund"]) if "guess" in options else TABLE
+    model = final_model(table, embed=Client(), **options, **COLUMNS)
+    loaded = pickle.loads(pickle.dumps(without_its_function(model)))  # passed on as it is
+    for order in ("unfc", "cfnub"):
+        with pytest.raises(ValueError, match="different vectors"):
+            set_embed(loaded, Client(order))
+    with pytest.raises(ValueError, match="set_embed"):
+        loaded.predict(table)
+    assert set_embed(loaded, Client()) is loaded
+    assert np.array_equal(loaded.predict_proba(table), model.predict_proba(table))
+    without_its_function(loaded)
+
+
+def test_a_function_that_knows_only_the_table_is_given_again():
+    vectors = dict(zip(TEXTS, letters(TEXTS), strict=True))
+
+    def look_up(texts):
+        return [vectors[text] for text in texts]
+
+    loaded = without_its_function(final_model(TABLE, embed=look_up, **COLUMNS))
+    assert set_embed(loaded, look_up).predict(TEXTS).tolist() == TRUTH
+
+
+def test_only_a_model_with_an_encoder_takes_one():
+    for model in (final_model(TABLE, **COLUMNS), utils.models.logistic(), "model.joblib"):
+        with pytest.raises(ValueError, match="made with embed="):
+            set_embed(model, letters)
+
+
+def test_an_imported_function_is_saved_as_a_name_and_can_be_replaced(monkeypatch):
+    saved = pickle.dumps(final_model(TABLE, embed=letters, **COLUMNS))
+    assert b"cfnu" not in saved and pickle.loads(saved).predict(TEXTS).tolist() == TRUTH
+    embed = letters
+    monkeypatch.delattr(sys.modules[__name__], "letters")
+    loaded = pickle.loads(saved)
+    with pytest.raises(ValueError, match="cannot import .*letters.*set_embed"):
+        loaded.predict(TEXTS)
+    assert set_embed(loaded, embed).predict(TEXTS).tolist() == TRUTH
+
+
+def test_a_copy_in_memory_keeps_the_function():
+    model = final_model(TABLE, embed=Client(lock=threading.Lock()), **COLUMNS)
+    assert deepcopy(model).predict(TEXTS).tolist() == TRUTH
+    assert clone(model).fit(TABLE, TRUTH).predict(TEXTS).tolist() == TRUTH
+    assert cross_val_score(model, TABLE, TRUTH, cv=2).min() == 1
+
+
+def test_a_worker_without_the_function_says_so():
+    model = final_model(TABLE, embed=Client(), **COLUMNS)
+    with pytest.warns(UserWarning), pytest.raises(ValueError, match="use n_jobs=1"):
+        cross_val_score(model, TABLE, TRUTH, cv=2, n_jobs=2)
 
 
 @pytest.mark.parametrize(

@@ -218,9 +218,11 @@ def test_saved_models_predict_in_a_new_process(table, tmp_path):
     new = table[-20:].drop(columns=["id", "y"]).assign(town="Rye")
     for model in models:
         check_is_fitted(model)
-    with pytest.warns(UserWarning, match="holds embed"):
+    with pytest.warns(UserWarning, match="set_embed"):
         joblib.dump((models, new), tmp_path / "saved")
     code = "import joblib, sys; models, new = joblib.load(sys.argv[1]);"
+    code += "from labeling_campaign import set_embed;"
+    code += "set_embed(models[2], lambda ts: [[t.count(c) for c in 'cardpinfuex'] for t in ts]);"
     code += "print([model.predict(new).tolist() for model in models])"
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "saved"], cwd=ROOT)
     assert printed.decode().strip() == str([model.predict(new).tolist() for model in models])

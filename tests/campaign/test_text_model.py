@@ -137,22 +137,18 @@ def test_a_saved_model_holds_no_rows_text(embed, model):
     assert pickle.loads(saved).predict(TEST).tolist() == fitted.predict(TEST).tolist()
 
 
-class Changeable:
-    """Pickled by name, like a function that loads whatever encoder is installed."""
+SETTINGS = {"sign": 1}
 
-    sign = 1
 
-    def __init__(self, embed):
-        self.embed = embed
-
-    def __call__(self, texts):
-        return Changeable.sign * np.array(self.embed(texts))
+def changeable(texts):
+    """Saved by name, like a function that loads whatever encoder is installed."""
+    return SETTINGS["sign"] * np.array(letters(texts))
 
 
 def test_a_saved_model_notices_another_encoder(monkeypatch):
-    model = final_model(first(40, POOL[:99]), embed=Changeable(letters), **OPTIONS)
+    model = final_model(first(40, POOL[:99]), embed=changeable, **OPTIONS)
     loaded = pickle.loads(pickle.dumps(model))
-    monkeypatch.setattr(Changeable, "sign", -1)
+    monkeypatch.setitem(SETTINGS, "sign", -1)
     for use in (lambda: loaded.predict(TEST), lambda: pickle.dumps(model)):
         with pytest.raises(ValueError, match="different vectors than before"):
             use()

@@ -13,6 +13,7 @@ from labeling_campaign.store._database import Store
 from labeling_campaign.store._history import COLLECTED, File
 from labeling_campaign.store._state import State
 from utils.common.errors import listed, warn
+from utils.common.votes import OWNER
 
 # Files that may well hold a returned batch, and get a warning because they cannot be read.
 _UNREADABLE = ".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip"
@@ -87,7 +88,8 @@ def _read(state: State, folder: Folder, path: Path, is_named: bool) -> Arrival |
     """Read a file. If it is no batch of this campaign but looks like one, say so."""
     name, is_from_page = FileName(path, folder.original.stem), is_saved_by_a_page(path)
     is_anothers = not is_named and path in folder.of_other_campaigns()
-    is_named_as_sent = any(order.batch == name.number for order in state.history.orders)
+    sent = {(order.batch, order.labeler == OWNER) for order in state.history.orders}
+    is_named_as_sent = (name.number, name.is_ties) in sent
     is_expected = is_named or (is_named_as_sent and not is_anothers)
     try:
         arrival = read_arrival(state, path, name, is_from_page)

@@ -139,12 +139,8 @@ def write_table(
         raise FileExistsError(
             f"{Path(path).name} exists. Choose another name, or pass overwrite=True."
         )
-    write_file(table, Path(path), read_back=True)
-
-
-def write_file(table: pd.DataFrame, path: Path, read_back: bool = False) -> None:
-    with drafted(table, path, read_back) as draft, naming(path):
-        os.replace(draft, path.resolve())
+    with drafted(table, Path(path), read_back=True) as draft, naming(Path(path)):
+        os.replace(draft, Path(path).resolve())
 
 
 @contextmanager

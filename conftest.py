@@ -20,8 +20,9 @@ SLOW = {f"chapter{number}" for number in (6, 7, 8, 10, 11, 12, 14, 15)}
 SLOW |= {"test_grade", "test_count_complaints", "test_time_limit", "test_lab", "test_open_tasks"}
 # The runs on Colab's and on the newest versions leave out these files. They test the tool's own
 # rules at length, and other files already show how it gets on with pandas and scikit-learn.
-ONCE = {"test_any_history", "test_changing_classes", "test_edits", "test_orders", "test_proof"}
+ONCE = {"test_any_history", "test_changing_classes", "test_updating", "test_returned", "test_proof"}
 ONCE |= {"test_routine", "test_store", "test_team", "test_text_model", "test_the_end"}
+ONCE |= {"test_settings", "test_backups"}
 
 SAVE_VARIABLES = """
 def _save(path):

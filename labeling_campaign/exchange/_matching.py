@@ -41,6 +41,7 @@ class FileName:
         self.number = int(found[1]) if found else None
         self.is_ties = bool(found and found[0].startswith("ties"))
         self.rest = _NUMBER.sub(" ", name, count=1)
+        self.after_number = _NUMBER.split(path.stem)[-1].lstrip(" _-")
 
     def labelers(self, names: Collection[str]) -> set[str]:
         """Return those whom it names. A name that is only a part of another does not count."""
@@ -81,7 +82,7 @@ class Orders:
         state = self._state
         if row_id not in state.rows.ids and row_id not in state.removed:
             return None
-        words = re.split(r"(?<=\w)(?!\w)", self._name.rest.lstrip(" _-"))
+        words = re.split(r"(?<=\w)(?!\w)", self._name.after_number)
         in_file_name = ["".join(words[: n + 1]) for n in range(len(words))]
         earlier = dict.fromkeys(order.labeler for order in state.history.orders)
         names = dict.fromkeys([*state.team, *earlier, "", OWNER, *in_file_name])

@@ -61,15 +61,16 @@ def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> b
 
 def _from_a_page(state: State, arrival: Arrival) -> list[Entry]:
     """Leave out what a later save has decided. An answer that was undone late becomes a skip."""
-    times, skip = {save.code: save.time for save in state.history.saves}, state.answers.skip
+    time, skip, saves = arrival.time or 0, state.answers.skip, state.history.saves
+    overtaken = {save.code for save in saves if save.time > time}
+    saved_before = {save.code for save in saves if save.time < time}
     entries = []
-    for entry in arrival.entries:
-        later_by = (arrival.time or 0) - times.get(entry.order.code, 0)
-        was_saved = entry.order.code in times and state.is_answered(entry.order)
-        if not entry.key and was_saved and later_by > 0 and skip:
-            entries.append(Entry(entry.order, skip, skip))
-        elif later_by >= 0:
-            entries.append(entry)
+    for order, label_key, label in arrival.entries:
+        is_undone = not label_key and order.code in saved_before and state.is_answered(order)
+        if order.code not in overtaken:
+            entries.append(
+                Entry(order, skip, skip) if is_undone and skip else Entry(order, label_key, label)
+            )
     return entries
 
 

@@ -1,5 +1,10 @@
 """A folder with a reader's table, and colleagues who fill in its batches."""
 
+import os
+import shutil
+import sqlite3
+from contextlib import contextmanager
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -69,5 +74,42 @@ def put_a_sheet_in_front(path, *rows):
     book.save(path)
 
 
+def lose_the_store(path):
+    """And its backups too."""
+    for store in path.parent.glob("*.sqlite"):
+        store.unlink()
+
+
+def without_codes(batch):
+    return read_table(batch).drop(columns="order_code")
+
+
+def history_in(campaign):
+    """What a step that must change nothing is compared by."""
+    return campaign.table.to_csv(), campaign.answers.to_csv(), campaign.spent
+
+
 def bytes_in(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@contextmanager
+def before_each_write(folder, tmp_path_factory, monkeypatch):
+    """Yield a list of copies of the folder. Each is what a process killed at one write leaves."""
+    remains, connect, replace, last = [], sqlite3.connect, os.replace, [None]
+
+    def keep():
+        if (now := bytes_in(folder)) != last[0]:
+            last[0], copy = now, tmp_path_factory.mktemp("killed")
+            remains.append(shutil.copytree(folder, copy, dirs_exist_ok=True))
+
+    def traced(*args, **options):
+        db = connect(*args, **options)
+        db.execute("PRAGMA cache_size = 1")  # so that half a step reaches the disk
+        db.set_trace_callback(lambda sql: sql.startswith(("DELETE FROM r", "COMMIT")) and keep())
+        return db
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", traced)
+        patch.setattr(os, "replace", lambda *names: (keep(), replace(*names), keep()))
+        yield remains

@@ -3,17 +3,20 @@
 import os
 import re
 import shutil
-from collections import Counter
+import sqlite3
 from contextlib import suppress
+from copy import deepcopy
 
 import numpy as np
+import pandas as pd
 import pytest
 from campaign.office import beside, campaign_on, customers, rewrite
 
-from labeling_campaign import read_table, write_table
+from labeling_campaign import Campaign, read_table, write_table
+from utils import models
 
-BUDGET, CLASSES = 24, list("abcdefgh")  # with many classes, a misplaced answer shows
-TEAMS = [[], ["ann", "bob"], ["bob", "eve"], ["ann"]]
+BUDGET, CLASSES = 40, list("abcdefgh")  # with many classes, a misplaced answer shows
+TEAMS = [[], ["ann", "bob"], ["Bob", "eve"], ["ann"]]
 
 
 class PowerCut(BaseException):
@@ -28,145 +31,165 @@ class Office:
 
     def __init__(self, folder, rng, monkeypatch, has_ids):
         self.path, self.rng, self.monkeypatch = folder / "a.csv", rng, monkeypatch
-        self.has_ids, self.team, self.n_copies, self.n_rows = has_ids, self.pick(TEAMS), 0, 40
-        self.batches = {}  # by (number, labeler), the labeler's copy of each that was handed out
-        self.said = {}  # every label ever given to a row, in order
-        self.paid, self.owners, self.deleted = set(), set(), set()
-        self.write_original()
-        self.restart()
+        self.has_ids, self.n_files, self.n_rows = has_ids, 0, 50
+        self.team, self.cost = self.pick(TEAMS), 1
+        self.batches = {}  # by name, each labeler's own copy, with the price of its rows
+        self.said, self.paid = {}, {}  # by row: its labeler's latest answer, and what it cost
+        self.owners, self.removed = {}, set()  # what only the store knows
+        write_table(self.rows(), self.path)
+        settings = {"budget": BUDGET, "batch_size": 6, "audit": 4, "classes": CLASSES}
+        self.campaign = campaign_on(self.path, labelers=self.team, verbose=False, **settings)
+        self.send()
+        self.keep_a_backup()
 
     def pick(self, options):
         options = list(options)
         return options[self.rng.integers(len(options))]
 
-    def copy_name(self, stem, suffix):
-        self.n_copies += 1
-        return self.path.with_name(f"{stem} ({self.n_copies}){suffix}")
-
     def rows(self):
         table = customers(range(self.n_rows)).assign(x=np.arange(self.n_rows) * 7 + 1000)
-        return table[~table["x"].isin(self.deleted)].iloc[:, 0 if self.has_ids else 1 :]
+        return table.iloc[:, 0 if self.has_ids else 1 :]
 
-    def write_original(self):
-        write_table(self.rows(), self.path, overwrite=True)
+    def id_of(self, x):
+        return self.campaign.table.set_index("x")["id"][x]
 
-    def restart(self):
-        settings = {"budget": BUDGET, "batch_size": 6, "audit": 4, "classes": CLASSES}
-        self.campaign = campaign_on(
-            self.path, accept_corrections=True, labelers=self.team, verbose=False, **settings
-        )
-
-    def new_label(self, x):
-        said = self.said.setdefault(x, [])
-        said.append(self.pick(label for label in CLASSES if label not in said))
-        return said[-1]
-
-    def open_rows(self, batch):
-        return batch.index[batch["y"].isna() & ~batch["x"].isin(self.deleted)]
+    def restart(self, **changes):
+        self.campaign = Campaign(self.path, model=models.logistic(), verbose=False, **changes)
 
     def send(self):
-        self.batches = {k: b for k, b in self.batches.items() if k[1] in (self.team or [""])}
         for path in self.campaign.send():
-            number, labeler = re.match(r"a-batch-(\d+)-?([a-z]*)", path.stem).groups()
-            assert labeler in (self.team or [""])
-            self.batches.setdefault((number, labeler), read_table(path).astype({"y": object}))
-        out = [x for batch in self.batches.values() for x in batch["x"][self.open_rows(batch)]]
-        assert len({*out, *self.paid}) == len(out) + len(self.paid) <= BUDGET
+            assert re.fullmatch(r"a-batch-\d+-?(\w*)", path.stem)[1].lower() in self.names()
+            self.batches.setdefault(path.stem, (read_table(path).astype({"y": object}), self.cost))
 
-    def hand_back(self, number, labeler):
-        name = self.copy_name(f"a-batch-{number}-{labeler}", self.pick([".csv", ".xlsx"]))
-        write_table(self.batches[number, labeler].sample(frac=1, random_state=self.rng), name)
+    def names(self):
+        return [name.lower() for name in self.team] or [""]
+
+    def hand_back(self, *batches):
+        self.n_files += 1
+        name = self.path.with_name(f"file {self.n_files}{self.pick(['.csv', '.xlsx'])}")
+        write_table(pd.concat(batches).sample(frac=1, random_state=self.rng), name)
 
     def fill(self, share=0.6):
-        for key, batch in self.batches.items():
-            rows = [row for row in self.open_rows(batch) if self.rng.random() < share]
-            if rows:
-                batch.loc[rows, "y"] = [self.new_label(x) for x in batch["x"][rows]]
-                self.paid |= set(batch["x"][rows])
-                self.hand_back(*key)
+        changed = []
+        for name, (batch, price) in self.batches.items():
+            if re.sub(r"a-batch-\d+-?", "", name).lower() not in self.names():
+                continue
+            is_open = ~batch["x"].isin([*self.removed, *self.said])
+            for row in batch.index[is_open & (self.rng.random(len(batch)) < share)]:
+                x = batch["x"][row]
+                batch.loc[row, "y"] = self.said[x] = self.pick(CLASSES)
+                self.paid[x] = price
+            changed.append(batch)
+        if changed:
+            self.hand_back(*changed)
 
     def collect(self):
-        self.campaign.collect()
-        table = self.campaign.table
-        assert sorted(table["x"]) == self.rows()["x"].tolist()
-        self.taken = table.set_index("x")["y"].dropna().to_dict()
-        assert self.taken == {x: said[-1] for x, said in self.said.items() if x not in self.deleted}
-        histories = self.campaign.answers.groupby("id")["label"].agg(tuple)
-        assert Counter(histories) == Counter(map(tuple, self.said.values()))
-        assert self.campaign.spent == len(self.paid) <= BUDGET
+        self.campaign.collect(accept_corrections=True)
+        table = self.campaign.table.set_index("x")
+        assert table.index.tolist() == [x for x in self.rows()["x"] if x not in self.removed]
+        expected = {x: y for x, y in (self.said | self.owners).items() if x not in self.removed}
+        assert table["y"].dropna().to_dict() == expected
+        assert self.campaign.spent == sum(self.paid.values()) <= BUDGET
 
     def correct(self):
-        """The owner corrects a row in the campaign file, or the labeler in a copy of its batch."""
         self.collect()
-        x = self.pick(self.taken or [None])
-        keys = [key for key, b in self.batches.items() if x in set(b.dropna(subset="y")["x"])]
-        if keys and x not in self.owners and self.rng.random() < 0.5:
-            self.batches[keys[0]].loc[lambda b: b["x"] == x, "y"] = self.new_label(x)
-            self.hand_back(*keys[0])
-        elif x:
-            self.owners.add(x)
-            label = self.new_label(x)
-            rewrite(
-                beside(self.path, "-campaign.csv"),
-                lambda t: t.assign(y=t["y"].mask(t["x"] == x, label)),
-            )
+        if rows := sorted(self.said.keys() - self.removed):
+            x, label = self.pick(rows), self.pick(CLASSES)
+            if self.rng.random() < 0.5:
+                self.campaign.correct(self.id_of(x), label)
+            elif label == (self.said | self.owners)[x]:
+                return
+            else:
+                table = pd.DataFrame({"id": [self.id_of(x)], "y": label})
+                self.campaign.update(table, overwrite=True)
+            self.owners[x] = label
+
+    def scramble_an_export(self):
+        if (file := beside(self.path, "-campaign.csv")).exists():
+            rewrite(file, lambda table: table.assign(y=np.roll(table["y"], 1))[1:])
+
+    def scramble_the_original(self):
+        table = self.rows()[1:].sample(frac=1, random_state=self.rng).assign(y="a")
+        write_table(table, self.path, overwrite=True)
 
     def copy(self):
-        file = self.pick(self.campaign.files or [self.path])
-        shutil.copy(file, self.copy_name(file.stem, file.suffix))
+        file = self.pick(self.campaign.files)
+        self.n_files += 1
+        shutil.copy(file, file.with_stem(f"{file.stem} ({self.n_files + 100})"))
 
     def stray_file(self):
-        name = self.copy_name(f"a-batch-{self.pick([0, 77, 99])}", ".csv")
-        write_table(self.campaign.table[:9].assign(y=self.pick(["a", None])), name)
+        self.hand_back(self.campaign.table[-9:].assign(y=self.pick(["a", None])))
 
     def lose_files(self):
-        self.collect()
-        for path in self.path.parent.glob(self.pick(["a-b*", "a-c*", "a-a*", "a-st*", "a.csv"])):
+        for path in self.path.parent.glob(self.pick(["a-bac*", "a-c*", "a-a*", "a-se*", "a.csv"])):
             path.unlink()
 
     def add_rows(self):
         self.n_rows += 5
-        self.write_original()
+        write_table(self.rows(), self.path, overwrite=True)
+        assert len(self.campaign.update(self.path)) == 5
 
-    def delete_rows(self):
+    def remove_rows(self):
         self.collect()
-        wanted = {*self.paid, *(x for batch in self.batches.values() for x in batch["x"])}
-        self.deleted |= {self.pick(sorted(wanted) or [1000]), self.rows()["x"].iloc[-1]}
-        self.write_original()
-        rewrite(beside(self.path, "-campaign.csv"), lambda t: t[~t["x"].isin(self.deleted)])
-        self.collect()
-
-    def renumber(self):
-        self.collect()
-        table = self.rows()[1:].sample(frac=1, random_state=self.rng)
-        if self.has_ids:
-            table["id"] = self.rows()["id"][:-1].array
-        write_table(table, self.path, overwrite=True)
-        self.collect()
+        sent = {x for batch, _ in self.batches.values() for x in batch["x"]}
+        gone = {self.pick(sorted(sent)), self.rows()["x"].iloc[-1]} - self.removed
+        self.campaign.remove([*map(self.id_of, gone)])
+        self.removed |= gone
 
     def change_team(self):
+        self.collect()
         self.team = self.pick(TEAMS)
-        self.restart()
+        self.restart(labelers=self.team)
+        self.send()
+        staying = (name for name in self.batches if name.lower().endswith(tuple(self.names())))
+        self.batches = {name: self.batches[name] for name in staying}
+
+    def change_cost(self):
+        self.cost = self.pick([1, 2])
+        self.restart(cost=self.cost)
+        self.keep_a_backup()  # an older store cannot know a later price
+
+    def keep_a_backup(self):
+        newest = max(self.path.parent.glob("a-backup-*"), default=self.campaign.files[0])
+        self.backup = newest.read_bytes(), deepcopy((self.owners, self.removed, self.n_rows))
+
+    def restore_the_backup(self):
+        """The owner's later edits are gone. The answers are not, since their files are there."""
+        for copy in self.path.parent.glob("a-store*"):
+            copy.unlink()
+        beside(self.path, "-store.sqlite").write_bytes(self.backup[0])
+        self.owners, removed, n_rows = deepcopy(self.backup[1])
+        self.restart(labelers=[name for team in TEAMS[1:3] for name in team if name != "Bob"])
+        self.campaign.update(self.rows())
+        self.campaign.remove([*map(self.id_of, self.removed - removed)])
+        self.collect()
+        self.restart(labelers=self.team)
         self.send()
 
     def stop_between_writes(self):
-        writes, replace = iter(range(self.rng.integers(3))), os.replace
+        writes, replace, connect = iter(range(self.rng.integers(8))), os.replace, sqlite3.connect
 
-        def failing(draft, path):
-            if next(writes, None) is None:
-                raise PowerCut
-            replace(draft, path)
+        def or_stop(action):
+            def stopping(*args, **options):
+                if next(writes, None) is None:
+                    raise PowerCut
+                return action(*args, **options)
+
+            return stopping
 
         self.fill()
         with self.monkeypatch.context() as patch, suppress(PowerCut):
-            patch.setattr(os, "replace", failing)
+            patch.setattr(os, "replace", or_stop(replace))
+            patch.setattr(sqlite3, "connect", or_stop(connect) if self.n_files % 2 else connect)
             self.campaign.collect()
-            self.send()
+            self.campaign.send()
         self.restart()
+        self.send()
 
 
-STEPS = """send send send fill fill collect correct copy stray_file lose_files lose_files add_rows
-delete_rows renumber change_team stop_between_writes restart"""
+STEPS = """send send send fill fill fill collect correct correct scramble_an_export copy stray_file
+scramble_the_original lose_files add_rows remove_rows change_team change_cost keep_a_backup
+restore_the_backup restore_the_backup stop_between_writes restart"""
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -176,9 +199,9 @@ def test_any_history(tmp_path, monkeypatch, seed):
     for step in office.rng.choice(STEPS.split(), 25):
         getattr(office, step)()
     for _ in range(BUDGET):
+        office.collect()
+        if not office.campaign.send():
+            break
         office.send()
         office.fill(share=1)
-        office.collect()
-        if len(office.paid) == BUDGET:
-            break
-    assert office.campaign.spent == BUDGET and office.campaign.send() == []
+    assert BUDGET - office.cost < office.campaign.spent <= BUDGET

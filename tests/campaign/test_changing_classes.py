@@ -6,7 +6,18 @@ import joblib
 import numpy as np
 import openpyxl
 import pytest
-from campaign.office import beside, bytes_in, campaign_on, customers, edit, fill, labels, play
+from campaign.office import (
+    beside,
+    bytes_in,
+    campaign_on,
+    customers,
+    edit,
+    fill,
+    labels,
+    lose_the_store,
+    play,
+    without_codes,
+)
 
 from labeling_campaign import Campaign, read_table, write_table
 from utils import agreement, majority_vote
@@ -25,10 +36,6 @@ def answer(campaign, how=three):
         write_table(read_table(batch).assign(y=how), batch, overwrite=True)
     campaign.collect()
     return batches
-
-
-def lose_the_store(path):
-    beside(path, "-store.sqlite").unlink()
 
 
 @pytest.fixture
@@ -55,13 +62,14 @@ def test_a_merge_reaches_the_answers_the_files_the_report_and_the_model(path, ca
 
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_files_with_former_names_still_read(path, campaign):
-    (out,), exported = campaign.send(), beside(path, "-campaign.csv")
-    old_export = shutil.copy(exported, beside(path, "-old.csv"))
+    (out,), old_export = campaign.send(), beside(path, "-old.csv")
+    shutil.copy(beside(path, "-campaign.csv"), old_export)
     campaign.rename(MERGE)
     campaign.rename({"tools": "version-control"})
     row_id = next(i for i, label in labels(campaign).items() if label == "other")
-    edit(old_export, row_id, "SVN", to=exported)
-    write_table(customers(range(121)).assign(y=[None] * 120 + ["git"]), path, overwrite=True)
+    edit(old_export, row_id, "SVN")
+    assert campaign.update(old_export, overwrite=True)["id"].tolist() == [row_id]
+    campaign.update(customers([120]).assign(y="git"))
     ids = fill(out, answers=["git", "tools", "version control", "other"] * 5)
     write_table(read_table(beside(path, "-batch-01.xlsx")), beside(path, "-batch-01.csv"))
     campaign.collect()
@@ -214,18 +222,21 @@ def test_a_second_opinion_comes_from_another_labeler_or_from_who_is_left(path):
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("lost", ["", "store", "store sent"])
-def test_an_old_file_does_not_answer_the_new_question(path, lost):
+@pytest.mark.parametrize("copy", [read_table, without_codes])
+def test_an_old_file_does_not_answer_the_new_question(path, lost, copy):
     settings = {"classes": ["no", "yes", "late"], "accept_corrections": True}
     campaign = play(campaign_on(path, **settings))
     row_id, _ = first_label(campaign)
     campaign.ask_again([row_id])
     campaign.send()
-    write_table(read_table(beside(path, "-batch-01.xlsx")), beside(path, "-batch-01.csv"))
+    copy(beside(path, "-batch-01.xlsx")).to_csv(beside(path, "-batch-01.csv"), index=False)
     campaign.collect()
     assert campaign.spent == 10
     answer(campaign, "late")
-    for kind in lost.split():
-        beside(path, f"-{kind}.{'csv' if kind == 'sent' else 'sqlite'}").unlink()
+    if "store" in lost:
+        lose_the_store(path)
+    if "sent" in lost:
+        beside(path, "-sent.csv").unlink()
     campaign = campaign_on(path, **settings)
     campaign.collect()
     assert labels(campaign)[row_id] == "late" and len(campaign.answers) == campaign.spent == 21
@@ -234,7 +245,7 @@ def test_an_old_file_does_not_answer_the_new_question(path, lost):
 def test_asking_again_waits_for_the_next_round_and_keeps_its_money(path):
     campaign = play(campaign_on(path, budget=23))
     ids, out = list(labels(campaign)), campaign.send()
-    for wrong, message in {"nine": "no ids nine", tuple(ids[:4]): "room for 3 more"}.items():
+    for wrong, message in {"nine": "no id nine", tuple(ids[:4]): "room for 3 more"}.items():
         with pytest.raises(ValueError, match=message):
             campaign.ask_again(wrong)
     campaign.ask_again([*ids[:2], read_table(*out)["id"][0]])
@@ -255,15 +266,13 @@ def test_the_suspects_can_be_asked_again_as_they_are(campaign, capsys):
 
 @pytest.mark.parametrize("merge", [MERGE, {"svn": "git"}])
 def test_after_a_merge_is_undone_a_file_from_its_time_does_not_merge_again(path, campaign, merge):
-    before, exported = labels(campaign), beside(path, "-campaign.csv")
+    before = labels(campaign)
     campaign.rename(merge)
-    merged = shutil.copy(exported, beside(path, "-merged.csv"))
+    merged = campaign.table
     campaign.rename({name: name for name in merge})
-    row_id = next(i for i in campaign.table["id"] if i not in before)
-    edit(merged, row_id, "other", to=exported)
-    with pytest.warns(UserWarning, match="old copy|older version"):
-        campaign.collect()
-    assert labels(campaign) == before | {row_id: "other"}
+    with pytest.raises(ValueError, match="would replace.*'svn', now"):
+        campaign.update(merged)
+    assert labels(campaign) == before
     sheet = openpyxl.load_workbook(*campaign.send())["how to label"]
     assert {row[0]: row[1] for row in [*sheet.values][2:] if row[1]} == {"svn": "Old", "git": "New"}
 
@@ -280,21 +289,6 @@ def test_a_late_answer_to_the_old_question_is_paid_for_and_makes_no_tie(path):
     fill(west, rows=slice(2))
     campaign.collect()
     assert labels(campaign)[row_id] == "late" and campaign.spent == spent + 1
-
-
-def test_only_a_file_that_shows_the_new_answers_can_take_one_back(path):
-    settings, exported = {"classes": ["no", "yes", "late"]}, beside(path, "-campaign.csv")
-    campaign = play(campaign_on(path, budget=10, **settings))
-    before, old = labels(campaign), shutil.copy(exported, beside(path, "-old.csv"))
-    campaign, ids = campaign_on(path, budget=13, **settings), list(before)[:3]
-    campaign.ask_again(ids)
-    answer(campaign, "late")
-    edit(old, ids[0], "late", to=exported)
-    with pytest.warns(UserWarning, match="old copy"):
-        campaign.collect()
-    edit(exported, ids[0], before[ids[0]])
-    campaign.collect()
-    assert [labels(campaign)[i] for i in ids] == [before[ids[0]], "late", "late"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

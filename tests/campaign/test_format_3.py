@@ -2,13 +2,17 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
 from bs4 import BeautifulSoup
 from campaign.format_3.save import contents, letters, topic_of
+from campaign.office import before_each_write, rewrite
 
+import labeling_campaign
 from labeling_campaign import Campaign, read_table, write_table
 
 STORED = Path(__file__).with_name("format_3")
@@ -73,3 +77,56 @@ def test_its_vectors_are_not_paid_for_again(path):
 
     Campaign.open(path, embed=counting).ranking()
     assert 0 < len(asked) < 5
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_folder_without_unread_edits_goes_on_without_a_warning(path):
+    before = path.with_name("a-campaign.xlsx").read_bytes()
+    Campaign.open(path, embed=letters).collect()
+    assert path.with_name("a-campaign.xlsx").read_bytes() != before
+    assert not [*path.parent.glob("a-campaign?*.xlsx")]
+
+
+def test_edits_that_were_not_read_are_left_alone_for_update(path):
+    file = path.with_name("a-campaign.xlsx")
+    rewrite(
+        file, lambda table: table.assign(topic=table["topic"].mask(table["id"] == "000", "other"))
+    )
+    edited = file.read_bytes()
+    with pytest.warns(UserWarning, match=r"update\('a-campaign.xlsx'\)"):
+        campaign = Campaign.open(path, embed=letters)
+        campaign.collect()
+        assert contents(campaign) == EXPECTED["collected"] and file.read_bytes() == edited
+    assert campaign.update(file, overwrite=True)["id"].tolist() == ["000"]
+
+
+def test_a_kill_during_the_upgrade_loses_nothing(path, tmp_path_factory, monkeypatch):
+    with before_each_write(path.parent, tmp_path_factory, monkeypatch) as remains:
+        Campaign.open(path, embed=letters)
+    assert sum(any(folder.glob("*-journal")) for folder in remains) > 1
+    for folder in remains[:: len(remains) // 6 + 1]:
+        campaign = Campaign.open(folder / path.name, embed=letters)
+        campaign.collect()
+        assert contents(campaign) == EXPECTED["collected"]
+
+
+@pytest.mark.parametrize("name", ["a-store.sqlite", "a-store (1).sqlite"])
+def test_the_backup_from_before_the_upgrade_is_an_older_store_of_the_same_campaign(path, name):
+    campaign = Campaign.open(path, embed=letters)
+    for _ in range(3):
+        campaign.collect()
+        answer(campaign.send())
+    campaign.collect()
+    shutil.copy(path.with_name("a-backup-before-upgrade.sqlite"), path.with_name(name))
+    again = Campaign.open(path, embed=letters)
+    again.collect()
+    assert again.spent == campaign.spent > EXPECTED["collected"]["spent"] + 20
+    assert again.table.equals(campaign.table)
+
+
+def test_opening_a_current_store_loads_none_of_the_upgrade(path):
+    Campaign.open(path, embed=None)
+    code = "import sys; from labeling_campaign import Campaign; Campaign(sys.argv[1]).collect();"
+    code += "sys.exit('labeling_campaign.older' in sys.modules)"
+    home = Path(labeling_campaign.__file__).parents[1]
+    assert subprocess.run([sys.executable, "-c", code, path], cwd=home).returncode == 0

@@ -24,12 +24,12 @@ def test_a_batch_has_the_guidelines_and_still_reads_as_one_table(path):
     (batch,) = campaign_on(path, classes=CLASSES, instructions=RULE).send()
     found = guidelines(batch)
     assert found["Instructions"] == RULE and list(found.items())[-2:] == list(CLASSES.items())
-    assert list(read_table(batch)) == ["id", "x", "town", "y", "comment"]
+    assert list(read_table(batch)) == ["id", "x", "town", "y", "comment", "order_code"]
 
 
 def test_a_batch_without_guidelines_has_a_column_for_comments_too(path):
     (batch,) = campaign_on(path).send()
-    assert list(read_table(batch)) == ["id", "x", "town", "y", "comment"]
+    assert list(read_table(batch)) == ["id", "x", "town", "y", "comment", "order_code"]
 
 
 def test_open_keeps_the_guidelines_also_when_a_list_adds_a_class(path, capsys):
@@ -129,7 +129,7 @@ def test_the_owner_may_spell_loosely_everywhere(path):
     campaign.correct("001", "Very-Much")
     exported = beside(path, "-campaign.csv")
     rewrite(exported, lambda t: t.assign(y=t["y"].mask(t["id"] == "002", "not_at_all")))
-    campaign.collect()
+    campaign.update(exported)
     expected = {"000": "not-at-all", "001": "very_much", "002": "not-at-all", first: "very_much"}
     assert labels(campaign) == expected
 

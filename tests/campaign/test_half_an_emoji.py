@@ -35,6 +35,7 @@ def test_a_whole_campaign(tmp_path, dropped):
         write_table(table[:n_rows], path, overwrite=True)
         settings = {"text": "text", "guess": "guess", "classes": ["no", "yes"], "audit": 0}
         campaign = Campaign(path, target="y", budget=60, batch_size=30, **settings)
+        campaign.update(path)
         (batch,) = campaign.send()
         write_table(answered(read_table(batch)), batch, overwrite=True)
         campaign.collect()

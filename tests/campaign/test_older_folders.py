@@ -13,6 +13,7 @@ from campaign.office import (
     edit,
     fill,
     labels,
+    lose_the_store,
     other,
     play,
     rewrite,
@@ -99,7 +100,8 @@ def test_what_cannot_be_reconciled_is_refused_by_name(copy_of, file, change, set
 
 
 def test_an_answers_file_that_lost_the_zeros_of_its_ids(path):
-    play(campaign_on(path)).files[0].unlink()
+    play(campaign_on(path))
+    lose_the_store(path)
     pd.read_csv(beside(path, "-answers.csv")).to_csv(beside(path, "-answers.csv"), index=False)
     with pytest.raises(ValueError, match="drops leading zeros"):
         campaign_on(path)
@@ -109,7 +111,8 @@ def test_a_lost_store_is_rebuilt_for_a_table_with_its_own_comments(path):
     rewrite(path, lambda table: table.rename(columns={"town": "comment"}).assign(y=truth))
     campaign = campaign_on(path, audit=0)
     campaign.ask_again(["000"])
-    play(campaign).files[0].unlink()
+    play(campaign)
+    lose_the_store(path)
     assert labels(campaign_on(path, audit=0)) == labels(campaign)
 
 
@@ -118,8 +121,8 @@ def test_an_old_copy_of_the_campaign_file_does_not_block_the_way_back(path):
     campaign.correct("000", "no")
     shutil.copy(beside(path, "-campaign.csv"), beside(path, "-campaign - Copy.csv"))
     play(campaign)
-    for rest in ("-store.sqlite", "-answers.csv"):
-        beside(path, rest).unlink()
+    lose_the_store(path)
+    beside(path, "-answers.csv").unlink()
     assert labels(again := campaign_on(path)) == labels(campaign) and again.spent == 10
 
 
@@ -154,3 +157,25 @@ def test_a_correction_in_a_format_1_folder(released, where):
         campaign = campaign_on(released, accept_corrections=True)
         campaign.collect()
         assert (labels(campaign)[row_id], campaign.spent) == (other(label), 16)
+
+
+def test_a_rebuilt_store_keeps_the_prices_and_knows_the_batches_that_are_away(path, tmp_path):
+    campaign = play(campaign_on(path, cost=2))
+    (batch,) = campaign_on(path, cost=0.5).send()
+    fill(batch)
+    (tmp_path / "away").mkdir()
+    away = [shutil.move(file, tmp_path / "away") for file in path.parent.glob("*-batch-*")]
+    lose_the_store(path)
+    campaign = campaign_on(path, cost=0.5)
+    campaign.collect(away)
+    assert (campaign.spent, len(labels(campaign))) == (25, 20)
+
+
+def test_rows_that_a_format_2_campaign_had_not_read_wait_for_update(copy_of):
+    path = copy_of("format_2/team") / "a.csv"
+    table = read_table(path)
+    rewrite(path, lambda table: pd.concat([table, table[:1].assign(id="new", note="Fresh")]))
+    with pytest.warns(UserWarning, match=r"update\('a.csv'\)"):
+        campaign = Campaign(path, **TEAM)
+    assert len(campaign.table) == len(table)
+    assert campaign.update(path)["id"].tolist() == ["new"]

@@ -1,11 +1,19 @@
 """`Campaign`, through what people really do with its files."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
-from campaign.office import beside, campaign_on, customers, edit, fill, labels, other, truth
+from campaign.office import (
+    beside,
+    campaign_on,
+    customers,
+    edit,
+    fill,
+    labels,
+    lose_the_store,
+    other,
+    truth,
+)
 
 from labeling_campaign import read_table, write_table
 
@@ -38,28 +46,6 @@ def test_from_the_first_batch_to_the_last_dollar(tmp_path, suffix):
     assert path.read_bytes() == original
 
 
-@pytest.mark.parametrize(
-    "name", ["{}.csv", "{}.XLSX", "Copy of {}.xlsx", "{} (2).xlsx", "FW_{} - done.csv"]
-)
-def test_a_batch_under_another_name(path, name):
-    campaign = campaign_on(path)
-    (batch,) = campaign.send()
-    fill(batch, to=batch.with_name(name.format(batch.stem)))
-    campaign.collect()
-    assert campaign.spent == 10
-
-
-def test_files_that_are_not_read_are_named_unless_they_are_anothers(path):
-    neighbor = path.with_name(f"old {path.name}")
-    shutil.copy(path, neighbor)
-    fill(*campaign_on(neighbor).send())
-    beside(path, "-batch-01.ods").touch()
-    campaign = campaign_on(path)
-    with pytest.warns(UserWarning, match="-batch-01.ods is not read"):
-        campaign.collect()
-    assert campaign.spent == 0
-
-
 def test_a_correction_in_a_copy_needs_consent_is_free_and_stays(path):
     campaign, batch, row_id, label = after_a_round(path)
     edit(batch, row_id, other(label), to=beside(path, "-batch-01 (1).xlsx"))
@@ -73,28 +59,15 @@ def test_a_correction_in_a_copy_needs_consent_is_free_and_stays(path):
     assert campaign.answers.query("id == @row_id")["label"].tolist() == [label, other(label)]
 
 
-def test_the_owners_correction_stays_and_can_be_taken_back(path):
-    _, _, row_id, label = after_a_round(path)
-    shutil.copy(beside(path, "-campaign.csv"), beside(path, "-campaign (1).csv"))
-    edit(beside(path, "-campaign.csv"), row_id, other(label))
-    for _ in range(2):
-        campaign = campaign_on(path, accept_corrections=True)
-        campaign.collect()
-        assert (labels(campaign)[row_id], campaign.spent) == (other(label), 10)
-    edit(beside(path, "-campaign.csv"), row_id, label)
-    with pytest.warns(UserWarning, match=f"earlier labels for the ids {row_id}.*correct"):
-        campaign.correct(row_id, label)
-    assert labels(campaign_on(path))[row_id] == label
-
-
 def test_without_a_team_the_latest_correction_counts(path):
     campaign, batch, row_id, _ = after_a_round(
         path, classes=["no", "yes", "a", "b"], accept_corrections=True
     )
-    for file, label in [(beside(path, "-campaign.csv"), "a"), (batch, "b")]:
-        edit(file, row_id, label)
-        campaign.collect()
-        assert labels(campaign)[row_id] == label
+    campaign.correct(row_id, "a")
+    edit(batch, row_id, "b")
+    assert labels(campaign)[row_id] == "a"
+    campaign.collect()
+    assert labels(campaign)[row_id] == "b"
 
 
 def test_a_mended_copy_replaces_a_faulty_one_and_good_files_are_saved_meanwhile(path):
@@ -114,12 +87,11 @@ def test_a_mended_copy_replaces_a_faulty_one_and_good_files_are_saved_meanwhile(
 
 
 @pytest.mark.parametrize("name", ["-campaign (2).csv", "-campaign - Copy.xlsx"])
-@pytest.mark.parametrize(
-    "lost", [[], ["-store.sqlite"], [".csv", "-store.sqlite", "-answers.csv", "-sent.csv"]]
-)
+@pytest.mark.parametrize("lost", [[], [".csv", "-answers.csv", "-sent.csv"]])
 def test_coming_back_with_a_renamed_campaign_file(path, name, lost):
     campaign, *_ = after_a_round(path)
     write_table(campaign.table, beside(path, name))
+    lose_the_store(path)
     for rest in ["-campaign.csv", *lost]:
         beside(path, rest).unlink()
     again = campaign_on(path)
@@ -129,8 +101,8 @@ def test_coming_back_with_a_renamed_campaign_file(path, name, lost):
 
 def test_the_campaign_file_is_made_again_with_its_audit_marks(path):
     campaign, *_ = after_a_round(path)
-    for rest in ("-campaign.csv", "-store.sqlite"):
-        beside(path, rest).unlink()
+    lose_the_store(path)
+    beside(path, "-campaign.csv").unlink()
     again = campaign_on(path, seed=1)
     labeled = [c.table.dropna(subset="y") for c in (campaign, again)]
     pd.testing.assert_frame_equal(*labeled)
@@ -140,7 +112,7 @@ def test_the_campaign_file_is_made_again_with_its_audit_marks(path):
 def test_rows_that_are_out_keep_their_money_even_if_their_file_is_gone(path):
     campaign, sent = campaign_on(path, budget=25), []
     (first,) = campaign.send()
-    fill(first, to=path.with_name("late.xlsx"))
+    late = read_table(first).assign(y=truth)
     sent += read_table(first)["id"].tolist()
     fill(first, slice(4))
     campaign.collect()
@@ -149,23 +121,9 @@ def test_rows_that_are_out_keep_their_money_even_if_their_file_is_gone(path):
         sent += fill(*batches)
         campaign.collect()
     assert len(sent) == len(set(sent)) == 25 and campaign.spent == 19
-    path.with_name("late.xlsx").rename(beside(path, "-batch-01 (1).xlsx"))
+    write_table(late, path.with_name("late.xlsx"))
     campaign.collect()
     assert campaign.spent == 25 and campaign.send() == []
-
-
-@pytest.mark.parametrize("columns", [["id", "x"], ["x"]])
-def test_added_rows_join_the_pool_and_the_audit(path, columns):
-    write_table(customers().assign(z=1)[[*columns, "z"]], path, overwrite=True)
-    before = after_a_round(path, audit=12, budget=100)[0].table
-    grown = customers([*range(120, 240), *range(120)]).assign(z=1)
-    write_table(grown[[*columns, "z"]], path, overwrite=True)
-    for _ in range(2):
-        campaign = campaign_on(path, budget=100)
-        campaign.send()
-        pd.testing.assert_frame_equal(campaign.table[:120], before, check_dtype=False)
-        assert campaign.table["audit_sample"][120:].sum() == 12
-        assert sorted(campaign.table["x"]) == sorted(grown["x"])
 
 
 def test_an_original_without_ids_that_was_sorted_cannot_stand_in_for_the_store(path):
@@ -173,31 +131,8 @@ def test_an_original_without_ids_that_was_sorted_cannot_stand_in_for_the_store(p
     after_a_round(path)
     beside(path, "-campaign.csv").unlink()
     write_table(customers().drop(columns="id").sort_values("x"), path, overwrite=True)
-    table = campaign_on(path).table
-    assert (table["y"] == truth(table)).sum() == 10
-    beside(path, "-store.sqlite").unlink()
+    lose_the_store(path)
     with pytest.raises(ValueError, match="rows are not where"):
-        campaign_on(path)
-
-
-@pytest.mark.parametrize(
-    ("file", "column"), [("-batch-02.xlsx", "id"), ("-campaign.csv", "id"), ("-campaign.csv", "y")]
-)
-def test_one_column_sorted_alone_moves_no_label(path, file, column):
-    campaign, *_ = after_a_round(path)
-    fill(*campaign.send())
-    answers, table = beside(path, "-answers.csv").read_bytes(), read_table(beside(path, file))
-    table[column] = table[column].sort_values(ascending=False).to_numpy()
-    write_table(table, beside(path, file), overwrite=True)
-    with pytest.raises(ValueError, match="sorted alone"):
-        campaign.collect()
-    assert beside(path, "-answers.csv").read_bytes() == answers
-
-
-def test_a_campaign_file_that_lost_the_zeros_of_its_ids(path):
-    after_a_round(path)
-    pd.read_csv(file := beside(path, "-campaign.csv")).to_csv(file, index=False)
-    with pytest.raises(ValueError, match="drops leading zeros"):
         campaign_on(path)
 
 
@@ -208,18 +143,6 @@ def test_an_answer_for_a_row_that_was_never_sent(path):
     write_table(pd.DataFrame({"id": [stranger], "y": "no"}), batch, overwrite=True)
     with pytest.raises(ValueError, match=f"ids {stranger} were never sent"):
         campaign.collect()
-
-
-def test_the_answer_for_a_deleted_row_is_kept_and_charged(path):
-    campaign = campaign_on(path)
-    gone = fill(*campaign.send())[0]
-    for file in (path, beside(path, "-campaign.csv")):
-        write_table(read_table(file).query("id != @gone"), file, overwrite=True)
-    campaign.collect()
-    assert gone in set(campaign.answers["id"]) and (campaign.spent, len(labels(campaign))) == (
-        10,
-        9,
-    )
 
 
 def test_a_skipped_row_is_no_class_and_is_not_sent_again(path):
@@ -252,7 +175,7 @@ def test_money_case_and_reading_options(path):
     options = {"budget": 7, "cost": 0.07, "batch_size": 500, "sep": ":", "encoding": "cp1251"}
     campaign = campaign_on(path, **options)
     batch = read_table(*campaign.send())
-    assert len(batch) == 100 and list(batch)[-2] == "Y" and batch["town"][0] == "Тверь"
+    assert len(batch) == 100 and list(batch)[-3] == "Y" and batch["town"][0] == "Тверь"
 
     with pd.ExcelWriter(path.with_name("book.xlsx")) as book:
         for name, rows in [("a", range(50)), ("b", range(70))]:

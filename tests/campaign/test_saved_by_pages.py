@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from bs4 import BeautifulSoup
-from campaign.office import beside, campaign_on, customers, labels, rewrite
+from campaign.office import beside, campaign_on, customers, labels, lose_the_store
 
 from labeling_campaign import read_table, write_table
 
@@ -18,9 +18,10 @@ def data_of(batch):
 
 
 def save(batch, name, answers, time=1, encoding="utf-8"):
-    """``answers`` has a label for each of the first rows. Returns them by id."""
+    """``answers`` has "label:comment" or None for each of the first rows. Returns the labels."""
     data = data_of(batch)
-    rows = [[row[0], label, ""] for row, label in zip(data["rows"], answers, strict=False)]
+    said = zip(data["rows"], answers, strict=False)
+    rows = [[row[0], *f"{text}:".split(":")[:2]] for row, text in said if text is not None]
     saved = {"labeling_page": data["from"] | {"time": time}, "answers": rows}
     batch.with_name(name).write_text(json.dumps(saved), encoding=encoding)
     return {row_id: label for row_id, label, _ in rows if label}
@@ -55,7 +56,7 @@ def test_it_is_known_by_its_content(path, encoding):
 def test_the_latest_save_counts_and_an_earlier_one_fills_its_gaps(path, is_late):
     campaign = campaign_on(path, pages=True, accept_corrections=is_late)
     (batch,) = campaign.send()
-    latest = save(batch, "b", ["no", "", "no"], time=2)
+    latest = save(batch, "b", ["no", None, "no"], time=2)
     if is_late:
         campaign.collect()
     earlier = save(batch, "a", ["yes", "yes"], time=1)
@@ -70,7 +71,7 @@ def test_a_change_after_collecting_is_a_correction(path):
     campaign.collect()
     first, second = save(batch, "b", ["no", "no"], time=2)
     for _ in range(2):
-        with pytest.warns(UserWarning, match=f"ids {first}.*accept_corrections=True"):
+        with pytest.warns(UserWarning, match=f"id {first} .*collect.accept_corrections=True"):
             campaign.collect()
         assert labels(campaign) == {first: "yes", second: "no"}
     campaign = campaign_on(path, pages=True, accept_corrections=True)
@@ -86,7 +87,7 @@ def test_another_campaigns_file_is_never_taken(path, tmp_path):
     neighbor, namesake = path.with_name("twin.csv"), tmp_path / "elsewhere" / path.name
     shutil.copy(path, neighbor)
     write_table(customers().assign(town="Ayr"), namesake)
-    campaign, twin = (campaign_on(each, pages=True) for each in (path, neighbor))
+    campaign, twin = campaign_on(path, pages=True), campaign_on(neighbor, pages=True, target="z")
     campaign.send()
     save(*twin.send(), "download", ["yes"])
     campaign.collect(), twin.collect()
@@ -101,11 +102,11 @@ def test_another_campaigns_file_is_never_taken(path, tmp_path):
 def test_a_page_that_is_out_still_counts_after(path, event):
     campaign = campaign_on(path, pages=True)
     (batch,) = campaign.send()
-    expected, mark = save(batch, "download", ["yes"] * 10), data_of(batch)["from"]
+    expected, mark = save(batch, "download", ["yes"] * 10), data_of(batch)["from"]["mark"]
     if "edited" in event:
-        rewrite(beside(path, "-campaign.csv"), lambda table: table.assign(town="Ayr"))
+        campaign.update(campaign.table.assign(town="Ayr"), overwrite=True)
     if "lost" in event:
-        beside(path, "-store.sqlite").unlink()
+        lose_the_store(path)
     if event == "lost":
         batch.with_suffix(".html").unlink()
     if event == "renamed":
@@ -113,7 +114,8 @@ def test_a_page_that_is_out_still_counts_after(path, event):
         expected = dict.fromkeys(expected, "sure")
     campaign = campaign_on(path, pages=True, instructions="Newer")
     assert campaign.send() == [batch]
-    assert data_of(batch)["from"] == mark and data_of(batch)["instructions"] == "Newer"
+    assert data_of(batch)["from"]["mark"] == mark or event == "lost"
+    assert data_of(batch)["instructions"] == "Newer"
     campaign.collect()
     assert labels(campaign) == expected
 
@@ -135,3 +137,34 @@ def test_a_page_that_comes_back_in_place_of_its_answers_is_named(path):
     shutil.copy(batch.with_suffix(".html"), beside(batch, " (1).html"))
     with pytest.warns(UserWarning, match="A page holds no answers"):
         campaign.collect()
+
+
+def comments_in(campaign):
+    return campaign.report().comments["comment"].tolist()
+
+
+@pytest.mark.parametrize("arrivals", [["ab"], ["b", "a"]])
+def test_what_a_later_save_has_undone_stays_undone(path, arrivals):
+    campaign = campaign_on(path, pages=True, accept_corrections=True)
+    (batch,) = campaign.send()
+    saves = {"a": (["yes:rude", "no:first draft", "yes"], 1), "b": (["yes", "no:final", ""], 2)}
+    for names in arrivals:
+        for name in names:
+            save(batch, name, *saves[name])
+        campaign.collect()
+        for name in names:
+            batch.with_name(name).unlink()
+    assert (len(labels(campaign)), campaign.spent, comments_in(campaign)) == (2, 2, ["final"])
+
+
+def test_an_undo_after_collecting_is_a_correction_and_the_answer_stays_paid(path):
+    campaign = campaign_on(path, pages=True)
+    (batch,) = campaign.send()
+    first, second = save(batch, "a", ["yes:rude", "no"], time=1)
+    campaign.collect()
+    save(batch, "b", ["", "no"], time=2)
+    with pytest.warns(UserWarning, match=f"id {first} .'yes', now 'skip'"):
+        campaign.collect()
+    assert len(labels(campaign)) == 2 and comments_in(campaign) == []
+    campaign.collect(accept_corrections=True)
+    assert labels(campaign) == {second: "no"} and campaign.spent == 2

@@ -4,7 +4,16 @@ import shutil
 
 import numpy as np
 import pytest
-from campaign.office import campaign_on, customers, edit, fill, labels, other
+from campaign.office import (
+    campaign_on,
+    customers,
+    edit,
+    fill,
+    labels,
+    lose_the_store,
+    other,
+    without_codes,
+)
 
 from labeling_campaign import read_table, write_table
 from utils import agreement, majority_vote
@@ -37,7 +46,7 @@ def test_every_answer_is_charged_within_the_budget_and_nobody_sees_anothers(path
     assert (len(east), len(west), len(east & west)) == (12, 12, 4)
     while batches := campaign.send():
         assert all(
-            list(b) == ["id", "x", "town", "y", "comment"] and b["y"].isna().all()
+            list(b) == ["id", "x", "town", "y", "comment", "order_code"] and b["y"].isna().all()
             for b in map(read_table, batches)
         )
         fill(batches[0])
@@ -55,23 +64,73 @@ def test_the_order_of_return_changes_nothing(path, tmp_path):
             fill(batch, answers=answer)
             campaign.collect()
             batches = campaign.send()
-        outcomes.append([campaign.table, *map(read_table, batches)])
+        outcomes.append([campaign.table, *map(without_codes, batches)])
     assert all(a.equals(b) for a, b in zip(*outcomes, strict=True))
 
 
 @pytest.mark.parametrize("where", ["a-ties-01.xlsx", "a-campaign.csv"])
-def test_the_owner_settles_a_tie_for_free_and_for_good(path, where):
-    campaign, row_id, label = with_a_tie(path, accept_corrections=True)
+def test_the_owner_settles_a_tie_for_free(path, where):
+    campaign, row_id, label = with_a_tie(path)
     report = campaign.report()
     assert row_id not in labels(campaign) and report.disagreements["id"].tolist() == [row_id]
-    assert (
-        report.agreement < 1 and read_table(path.with_name("a-ties-01.xlsx"))["id"].item() == row_id
-    )
-    edit(path.with_name(where), row_id, label)
-    campaign.collect()
-    edit(path.with_name("a-batch-01-east.xlsx"), row_id, other(label))
-    campaign.collect()
+    ties = read_table(path.with_name("a-ties-01.xlsx"))
+    assert report.agreement < 1 and ties["id"].item() == row_id
+    edit(file := path.with_name(where), row_id, label)
+    campaign.collect() if "ties" in where else campaign.update(file)
     assert (labels(campaign)[row_id], campaign.spent) == (label, 24)
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_the_owners_word_stands_until_a_correction_is_accepted(path, is_lost):
+    campaign, row_id, label = with_a_tie(path)
+    campaign.correct(row_id, label)
+    edit(path.with_name("a-batch-01-east.xlsx"), row_id, other(label))
+    with pytest.raises(ValueError, match="accept_corrections"):
+        campaign.collect()
+    assert labels(campaign)[row_id] == label
+    campaign.collect(accept_corrections=True)
+    if is_lost:
+        lose_the_store(path)
+        campaign = campaign_on(path, **TEAM)
+    assert labels(campaign)[row_id] == other(label)
+    assert majority_vote(campaign.answers)["label"].to_dict() == labels(campaign)
+
+
+def test_the_owners_word_counts_also_where_it_agreed_with_the_vote(path):
+    campaign = campaign_on(path, **TEAM | {"overlap": 1})
+    first, second = campaign.send()
+    row_id = fill(first, answers="no")[0]
+    campaign.collect()
+    campaign.correct(row_id, "no")
+    fill(second, answers="yes")
+    campaign.collect()
+    assert labels(campaign) == {row_id: "no"}
+
+
+@pytest.mark.parametrize("way", ["correct", "update"])
+@pytest.mark.parametrize("is_collected", [False, True])
+def test_a_ties_file_cannot_undo_the_owners_later_word(path, way, is_collected):
+    campaign, row_id, _ = with_a_tie(path, accept_corrections=True, classes=[*"abc", "no", "yes"])
+    edit(ties := path.with_name("a-ties-01.xlsx"), row_id, "a")
+    if is_collected:
+        campaign.collect()
+        edit(ties, row_id, "b")
+    if way == "correct":
+        campaign.correct(row_id, "c")
+    else:
+        campaign.update(read_table(ties)[["id"]].assign(y="c"), overwrite=True)
+    with pytest.warns(UserWarning, match="cannot undo a correction"):
+        campaign.collect()
+    assert labels(campaign)[row_id] == "c"
+
+
+def test_the_owner_may_change_their_mind_in_the_ties_file_or_skip_a_tie(path):
+    campaign, row_id, _ = with_a_tie(path)
+    for answer, label in [("no", "no"), ("yes", "yes"), ("no", "no"), ("skip", None)]:
+        edit(path.with_name("a-ties-01.xlsx"), row_id, answer)
+        campaign.collect()
+        assert labels(campaign).get(row_id) == label
+    assert not path.with_name("a-ties-02.xlsx").exists()
 
 
 def test_a_third_labeler_settles_a_tie_and_the_owner_may_side_with_the_minority(path):
@@ -79,22 +138,14 @@ def test_a_third_labeler_settles_a_tie_and_the_owner_may_side_with_the_minority(
     assert [row_id in fill(batch) for batch in campaign.send()] == [False, False, True]
     campaign.collect()
     assert labels(campaign)[row_id] == label and not path.with_name("a-ties-01.xlsx").exists()
-    edit(path.with_name("a-campaign.csv"), row_id, other(label))
-    campaign.collect()
+    campaign.correct(row_id, other(label))
     assert labels(campaign)[row_id] == other(label)
-
-
-def test_a_file_that_has_lost_its_labelers_name(path):
-    campaign = campaign_on(path, **TEAM)
-    fill(campaign.send()[0], to=path.with_name("a-batch-01.xlsx"))
-    with pytest.raises(ValueError, match="kept its name"):
-        campaign.collect()
 
 
 def test_a_lost_answers_file_charges_nobody_twice(path):
     campaign, row_id, _ = with_a_tie(path)
-    for name in ("a-answers.csv", "a-store.sqlite"):
-        path.with_name(name).unlink()
+    lose_the_store(path)
+    path.with_name("a-answers.csv").unlink()
     again = campaign_on(path, **TEAM)
     again.collect()
     assert again.spent == 24 and labels(again) == labels(campaign)
@@ -117,8 +168,7 @@ def test_the_owners_first_correction_outranks_a_majority(path):
     edit(third := campaign.send()[-1], row_id, other(label))
     campaign.collect()
     assert row_id in set(read_table(third)["id"]) and labels(campaign)[row_id] == other(label)
-    edit(path.with_name("a-campaign.csv"), row_id, label)
-    campaign.collect()
+    campaign.correct(row_id, label)
     assert labels(campaign)[row_id] == label
 
 

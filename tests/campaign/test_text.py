@@ -104,7 +104,9 @@ def test_each_text_is_embedded_once_until_the_function_changes(open_campaign, ta
 
     answer(open_campaign(table[:200], embed=counting))
     assert "200/200 texts embedded" in capsys.readouterr().out
-    answer(open_campaign(table, embed=counting))
+    campaign = open_campaign(embed=counting)
+    campaign.update(table)
+    answer(campaign)
     open_campaign(embed=counting).model()
     # One text tries the function at the start, and three recognize it at each later opening.
     assert set(asked) == set(table["message"]) and asked.total() == len(table) + 1 + 3 + 3
@@ -135,7 +137,8 @@ def test_copies_and_empty_texts(open_campaign, table):
     marks = campaign.table["audit_sample"].to_numpy()
     assert marks[:30].tolist() == marks[30:60].tolist() and not marks[60:160].any()
 
-    grown = open_campaign(numbered([*messy, *texts])).table["audit_sample"]
+    campaign.update(numbered([*messy, *texts]))
+    grown = campaign.table["audit_sample"]
     assert grown[len(messy) :].tolist() == marks[:30].tolist()
 
 
@@ -192,7 +195,7 @@ def test_guesses_help_few_labels_and_do_not_hold_back_many(table, share_right, n
 def test_the_report(open_campaign, table, capsys):
     table = table.assign(llm=guesses_for(TRAIN, 0.9))
     campaign = open_campaign(table, guess="llm", audit=90, budget=180, batch_size=60)
-    assert list(read_table(*campaign.send())) == ["id", "message", "y", "comment"]
+    assert list(read_table(*campaign.send())) == ["id", "message", "y", "comment", "order_code"]
     assert campaign.report().score is None and "Too few labels" in capsys.readouterr().out
 
     report = finished(campaign).report(precision=0.9)

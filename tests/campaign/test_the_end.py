@@ -36,9 +36,10 @@ def test_the_export_keeps_a_readers_columns_and_edits(path):
     assert set(table["Source"]) == {"mail"} and set(table["label_source"]) == {"people", "model"}
     assert table["label_probability"].isna().all() and np.mean(table["y"] == truth(table)) > 0.8
     rewrite(beside(path, "-labeled.csv"), lambda t: t.assign(checked=True))
-    with pytest.warns(UserWarning, match="may hold work of yours"):
+    with pytest.warns(UserWarning, match=r"labeled.csv has changed.*labeled \(2\).csv"):
         campaign.export()
-    assert "checked" in read_table(*path.parent.glob("kept-*"))
+    assert "checked" in read_table(beside(path, "-labeled.csv"))
+    assert list(read_table(beside(path, "-labeled (2).csv"))) == list(table)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

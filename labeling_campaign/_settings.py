@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from labeling_campaign._spelling import bare, folded, plain_name
+from labeling_campaign.files._tables import check_options
 from labeling_campaign.store._classes import by_todays_names
 from labeling_campaign.store._settings import CODE, PASS_AGAIN, Settings
 from labeling_campaign.store._state import State
@@ -22,16 +23,15 @@ def change(state: State, given: dict[str, Any]) -> None:
         values[name] = as_list(given[name])
     for name in given.keys() & {*CODE}:
         values[name] = given[name] if isinstance(given[name], str | None) else PASS_AGAIN
-    for name in given.keys() & {"guess", "search", "instructions", "sheet", "embed", "positive"}:
-        values[name] = None if isinstance(given[name], str) and not given[name] else values[name]
-    if "id_column" in given:
-        values["id_column"] = given["id_column"] or "id"
+    for name, value in given.items():
+        if value is None or (isinstance(value, str | list | tuple | dict) and not value):
+            values[name] = getattr(Settings, name)
     if "classes" in given:
-        values |= _classes(state, given["classes"])
+        values |= _classes(state, values["classes"])
     if "positive" in given:
         values["positive"] = state.former.get(key(values["positive"]), values["positive"])
     if "labelers" in given:
-        values["labelers"] = _team(state, given["labelers"])
+        values["labelers"] = _team(state, values["labelers"])
         values.setdefault("overlap", own.overlap if len(values["labelers"]) > 1 else 0)
     _check(Settings(**vars(own) | values))
     state.change_settings(**values)
@@ -99,8 +99,11 @@ def _team(state: State, given: Any) -> list[str]:
 
 
 def _check(own: Settings) -> None:
+    if own.target is None:
+        raise ValueError("target must name the column of labels.")
     check_money(own.budget, own.cost)
     check_count(own.batch_size, "batch_size")
+    check_options(own.header, own.sep, own.decimal, own.encoding)
     team = list(own.labelers)
     names = {folded(name) for name in team if re.fullmatch(r"\w+([ .-]\w+)*", name)} - {OWNER}
     if len(names) < len(team):

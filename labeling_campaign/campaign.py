@@ -386,7 +386,7 @@ class Campaign:
                 r.id for r in state.wanted()
             }
             if state.answers.votes(known_id).get(OWNER) != key(meant) or is_asked_again:
-                state.set_label(known_id, meant)
+                state.set_labels({known_id: meant})
                 state.apply_answers()
 
         self._act("correct", work)
@@ -451,7 +451,9 @@ class Campaign:
     def ranking(self) -> pd.DataFrame:
         """Rank the unlabeled rows with `rank_unlabeled`, and also save them as the ranked file."""
         ranked = _scoring.rank(self._current(is_ranking=True))
-        _exports.write_result(self._steps.store, self._steps.folder, "ranked", ranked)
+        _exports.write_result(
+            self._steps.store, self._steps.state, self._steps.folder, "ranked", ranked
+        )
         return ranked
 
     def export(self) -> pd.DataFrame:
@@ -462,7 +464,9 @@ class Campaign:
         """
         labeled = _scoring.every_label(self._current())
         _exports.write_exports(self._steps.store, self._steps.state, self._steps.folder)
-        _exports.write_result(self._steps.store, self._steps.folder, "labeled", labeled)
+        _exports.write_result(
+            self._steps.store, self._steps.state, self._steps.folder, "labeled", labeled
+        )
         return labeled
 
     def model(self, *, needs_guesses: bool = True) -> Any:

@@ -43,6 +43,7 @@ class Arrival:
     other_tags: set[str] = field(default_factory=set)
     is_export: bool = False
     has_our_codes: bool = False
+    has_open_rows: bool = False  # and no column of answers
 
     @property
     def answered(self) -> set[Order]:
@@ -54,7 +55,9 @@ def read_arrival(state: State, path: Path, name: FileName, is_from_page: bool) -
     if is_from_page:
         arrival.time, sheet = read_saved(state, path)
         tables = [] if sheet is None else [sheet]
-        arrival.other_tags |= {""} if sheet is None else set()
+        arrival.other_tags = {"an older page's"} if sheet is None else set()
+        if sheet is not None and sheet.empty:
+            return Arrival(path, arrival.time, has_our_codes=True)
     else:
         tables = read_every_table(path)
     with naming(path):
@@ -75,7 +78,7 @@ def read_arrival(state: State, path: Path, name: FileName, is_from_page: bool) -
 
 def is_export(table: pd.DataFrame, own: pd.DataFrame) -> bool:
     """Whether a table has the columns of one of the campaign's exports, under any file name."""
-    is_ledger = has_added(table, own, "labeler", "batch")
+    is_ledger = [*map(plain_name, table.columns[:4])] == ["id", "label", "labeler", "batch"]
     is_labeled = has_added(table, own, "source", "probability")
     return find(table, AUDIT) is not None or is_ledger or is_labeled
 
@@ -95,6 +98,8 @@ def _read_table(state: State, arrival: Arrival, table: pd.DataFrame, orders: Ord
         arrival.problems.append(
             f"It has no column {rows.target!r}. Give the column of answers that name again."
         )
+    if target is None and id_column is not None and code_column is None and len(table):
+        arrival.has_open_rows |= {*texts_of(table[id_column])} <= {o.id for o in state.owed()}
     if target is None or not (has_our_codes or (id_column is not None and code_column is None)):
         return
 
@@ -158,8 +163,8 @@ def _orders_of(
     if unknown:
         arrival.problems.append(
             f"The codes beside the ids {listed(unknown)} fit no order. Restore any code or id that "
-            "was changed. If you put back an older store, first add the rows and the labelers "
-            "that it lacks."
+            "was changed. If you put back an older store, first repeat your later changes to its "
+            "rows and its team."
         )
     if mismatched:
         arrival.problems.append(
@@ -181,12 +186,12 @@ def _is_known(state: State, orders: list[Order], answer: str) -> bool:
 
 
 def _is_sorted_alone(orders: list[Any], given: np.ndarray) -> bool:
-    hands = defaultdict(list)
+    hands = defaultdict[tuple, dict[str, str]](dict)
     for order, answer in zip(orders, given, strict=True):
         if order and answer:
-            hands[order.hand].append((order.code, answer))
-    in_sent_order = (hand for hand in hands.values() if hand == sorted(hand))
-    return any(is_sorted_alone([answer for _, answer in hand]) for hand in in_sent_order)
+            hands[order.hand][order.code] = answer
+    in_sent_order = (hand for hand in hands.values() if list(hand) == sorted(hand))
+    return any(is_sorted_alone(list(hand.values())) for hand in in_sent_order)
 
 
 def _answers_elsewhere(state: State, added: pd.DataFrame, is_open: np.ndarray) -> list[str]:

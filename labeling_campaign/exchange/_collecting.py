@@ -17,11 +17,16 @@ from utils.common.votes import OWNER
 
 # Files that may well hold a returned batch, and get a warning because they cannot be read.
 _UNREADABLE = ".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip"
+_MAY_BE_ANOTHERS = (
+    "It has no codes, and this folder has several campaigns. If it answers this one, pass its name "
+    "to campaign.collect."
+)
 
 
 def collect(state: State, folder: Folder, named: list[Path], may_correct: bool) -> list[str]:
     """Take the answers in the ``named`` files, or else in the folder. Return what was refused."""
     arrivals, checksums, faults = list[Arrival](), {}, []
+    n_orders = len(state.history.orders)
     for path in named or _candidates(state, folder):
         checksums[path] = checksum(path)
         if named or not _is_known(state, path, checksums[path]):
@@ -29,6 +34,12 @@ def collect(state: State, folder: Folder, named: list[Path], may_correct: bool) 
                 arrivals += filter(None, [_read(state, folder, path, is_named=bool(named))])
             except ValueError as error:
                 faults.append(str(error))
+
+    if restored := state.history.orders[n_orders:]:
+        state.notes.append(
+            f"{len(restored)} orders are known only by their codes, as after an older store was "
+            f"put back. They get today's cost of {state.settings.cost:,}."
+        )
 
     # The latest save of a page comes first, so that an answer changed on the page is no conflict.
     arrivals.sort(key=lambda arrival: (arrival.time is not None, -(arrival.time or 0)))
@@ -58,15 +69,17 @@ def collect(state: State, folder: Folder, named: list[Path], may_correct: bool) 
 
 
 def _candidates(state: State, folder: Folder) -> list[Path]:
-    own = {folder.original, *(path for kind in EXPORTS for path in folder.copies(kind))}
+    own = {folder.original, *folder.copies("campaign")}  # every step says if these have changed
     own |= {folder.batch_path(*order.hand).with_suffix(".html") for order in state.history.orders}
-    paths = []
+    paths, others = [], folder.of_other_campaigns()
     for path in (path for path in folder.files() if path not in own and not is_store(path)):
         suffix, megabytes = path.suffix.lower(), path.stat().st_size / 1e6
         if megabytes < LIMIT_MB.get(suffix, 0) or is_saved_by_a_page(path):
             paths.append(path)
-        elif path in folder.of_other_campaigns():
+        elif path in others:
             continue
+        elif suffix in LIMIT_MB:
+            warn(f"{path.name} is not read, because it is too large for a batch.")
         elif suffix in _UNREADABLE:
             warn(f"{path.name} is not read. If it holds answers, save them as XLSX or CSV.")
         elif suffix in (".html", ".htm") and megabytes < 50 and b'"mark":' in path.read_bytes():
@@ -105,7 +118,13 @@ def _read(state: State, folder: Folder, path: Path, is_named: bool) -> Arrival |
         return Arrival(path)
     if is_foreign and not is_named and arrival.other_tags <= _tags_beside(folder):
         return Arrival(path)
-    if not (why := _why_unread(state, arrival, is_foreign, is_expected)):
+    if arrival.is_export and not is_named and any(path in folder.copies(k) for k in EXPORTS):
+        return Arrival(path)
+    why = _why_unread(state, arrival, is_foreign, is_expected)
+    is_anonymous = not (arrival.has_our_codes or is_named or name.names_campaign)
+    if is_anonymous and arrival.answered and folder.other_stores():
+        why, is_expected = _MAY_BE_ANOTHERS, False
+    if not why:
         return arrival
     if is_named or arrival.has_our_codes or (is_expected and not is_foreign):
         arrival.problems.append(why)
@@ -127,7 +146,9 @@ def _why_unread(state: State, arrival: Arrival, is_foreign: bool, is_expected: b
     if arrival.is_export:
         return "It is a copy of an export. To take your edits, pass it to campaign.update."
     names = f"{state.rows.id_column!r} and {state.rows.target!r}"
-    return f"It has neither codes nor sent rows in the columns {names}." * is_expected
+    return f"It has no codes, and no answers under the column names {names}." * (
+        is_expected or arrival.has_open_rows
+    )
 
 
 def _tags_beside(folder: Folder) -> set[str]:

@@ -56,23 +56,33 @@ def write_exports(store: Store, state: State, folder: Folder) -> None:
     history, rows = state.history, state.rows
     sizes = len(history.answers), len(history.audit), len(history.removals)
     labels = checksum_of(store.rows_checksum, sizes, ascii([rows.known, rows.former]))
-    _export(store, folder, "answers", lambda: answers_table(state), labels)
-    _export(store, folder, "sent", lambda: sent_table(state), store.seal)
-    _export(store, folder, "campaign", lambda: _campaign_table(state), labels)
+    _export(store, state, folder, "answers", lambda: answers_table(state), labels)
+    _export(store, state, folder, "sent", lambda: sent_table(state), store.seal)
+    _export(store, state, folder, "campaign", lambda: _campaign_table(state), labels)
 
 
-def write_result(store: Store, folder: Folder, kind: str, table: pd.DataFrame) -> None:
-    _export(store, folder, kind, lambda: table, "")
+def write_result(
+    store: Store, state: State, folder: Folder, kind: str, table: pd.DataFrame
+) -> None:
+    _export(store, state, folder, kind, lambda: table, "")
 
 
 def _export(
-    store: Store, folder: Folder, kind: str, make: Callable[[], pd.DataFrame], shows: str
+    store: Store,
+    state: State,
+    folder: Folder,
+    kind: str,
+    make: Callable[[], pd.DataFrame],
+    shows: str,
 ) -> None:
     try:
         path, found, file = place_of(store, folder, kind)
         if shows and file and file.shows == shows:
             return
-        publish(store, make(), path, found, shows, _keep if file and file.role == TAKEN else None)
+        if file and file.role == TAKEN:
+            state.notes.append(f"Your {path.name} is kept as {_keep(path).name}.")
+            found = ""
+        publish(store, make(), path, found, shows)
     except (OSError, ValueError) as error:
         name = folder.path(kind).name
         return warn(f"Everything is saved in the store, but {name} is not up to date. {error}")
@@ -94,12 +104,7 @@ def place_of(store: Store, folder: Folder, kind: str) -> tuple[Path, str, File |
 
 
 def publish(
-    store: Store,
-    table: pd.DataFrame,
-    path: Path,
-    found: str = "",
-    shows: str = "",
-    keep: Callable[[Path], None] | None = None,
+    store: Store, table: pd.DataFrame, path: Path, found: str = "", shows: str = ""
 ) -> None:
     """Write a file in the place of the one with the checksum ``found``, if that is still there."""
     with drafted(table, path) as draft, naming(path):
@@ -108,15 +113,16 @@ def publish(
         with store.transaction(writing=True) as db:
             is_outdated = shows and store.has_changed(db)  # then the later step writes it
             if checksum(path) == found and not is_outdated:
-                if keep:
-                    keep(path)
                 os.replace(draft, path.resolve())
 
 
-def _keep(path: Path) -> None:
+def _keep(path: Path) -> Path:
     """A file that was read may hold more than was taken from it: notes, colors or sheets."""
     kept = Folder(path).paths("kept")
-    path.rename(next(p for p in (p.with_suffix(path.suffix) for p in kept) if not p.exists()))
+    with naming(path):
+        return path.rename(
+            next(p for p in (p.with_suffix(path.suffix) for p in kept) if not p.exists())
+        )
 
 
 def warn_of_unread_changes(store: Store, state: State, folder: Folder) -> None:

@@ -40,19 +40,26 @@ class Folder:
 
     def copies(self, kind: str) -> list[Path]:
         """Return a file and its copies, such as those that Colab makes of a second upload."""
-        pattern = f"{_BEFORE_COPY}{re.escape(folded(self.path(kind).stem))}{_AFTER_COPY}"
+        pattern = f"({_BEFORE_COPY}{re.escape(folded(self.original.stem))})-{kind}{_AFTER_COPY}"
         suffixes = [".sqlite"] if kind == "store" else LIMIT_MB
-        paths = (path for path in self.files() if path.suffix.lower() in suffixes)
-        return [path for path in paths if re.fullmatch(pattern, folded(path.stem))]
+        names = {path: folded(path.stem) for path in self.files()}
+        others = set(names.values()) - {
+            folded(self.original.stem)
+        }  # "Copy of a" may be an original
+        found = {path: re.fullmatch(pattern, name) for path, name in names.items()}
+        return [
+            p for p, m in found.items() if m and m[1] not in others and p.suffix.lower() in suffixes
+        ]
 
     def other_stores(self) -> list[Path]:
-        stores = (path for path in self.files() if path.match("*-store*.sqlite"))
-        return [path for path in stores if path not in self.copies("store")]
+        own = self.copies("store")
+        return [path for path in self.files() if path.match("*-store*.sqlite") and path not in own]
 
     def of_other_campaigns(self) -> set[Path]:
         """Return the files that are named after another campaign in this folder."""
         names, ours = {path: folded(path.stem) for path in self.files()}, folded(self.original.stem)
-        found = (re.fullmatch(f"{_BEFORE_COPY}(.*)-(store|campaign).*", n) for n in names.values())
+        own = {*self.copies("store"), *self.copies("campaign")}
+        found = (re.match("(.*)-(store|campaign)", names[path]) for path in names.keys() - own)
         campaigns = sorted({ours, *(match[1] for match in found if match)}, key=len, reverse=True)
         kinds = "|".join(["batch", "ties", *EXPORTS])
 

@@ -58,8 +58,10 @@ class Orders:
     """Looks up a campaign's orders for one file."""
 
     def __init__(self, state: State, name: FileName) -> None:
-        self._state, self._name, self._open = state, name, state.out()
-        self._by_code = {order.code: order for order in state.history.orders}
+        self._state, self._name = state, name
+        self._by_code: dict[str, Order | None] = {
+            order.code: order for order in state.history.orders
+        }
         self._by_id = defaultdict(list)
         for order in state.history.orders:
             self._by_id[order.id].append(order)
@@ -74,14 +76,12 @@ class Orders:
 
     def with_code(self, code: str, row_id: str) -> Order | None:
         if code not in self._by_code and (order := self._recognized(code, row_id)):
-            self._by_code[code] = self._restore(order)
+            self._by_code[code] = self._imported(order) or self._restored(order)
         return self._by_code.get(code)
 
     def _recognized(self, code: str, row_id: str) -> Order | None:
         """Work out an order that a later version of the store placed."""
         state = self._state
-        if row_id not in state.rows.ids and row_id not in state.removed:
-            return None
         words = re.split(r"(?<=\w)(?!\w)", self._name.after_number)
         in_file_name = ["".join(words[: n + 1]) for n in range(len(words))]
         earlier = dict.fromkeys(order.labeler for order in state.history.orders)
@@ -93,13 +93,27 @@ class Orders:
                 return Order(state.step, code, row_id, labeler, batch, price, replaces)
         return None
 
-    def _restore(self, order: Order) -> Order:
-        twins = [twin for twin in self._by_id[order.id] if twin.question == order.question]
-        for twin in twins:
-            if twin.step == IMPORTED and twin.batch == order.batch:
-                return twin  # a store that was built from spreadsheets has it under a new code
-        self._state.history.orders.append(order)
+    def _imported(self, order: Order) -> Order | None:
+        """A store that was built from spreadsheets has its orders under new codes."""
+        imported = (other for other in self._by_id[order.id] if other.step == IMPORTED)
+        return next(
+            (o for o in imported if (o.batch, o.question) == (order.batch, order.question)), None
+        )
+
+    def _restored(self, order: Order) -> Order | None:
+        state = self._state
+        if order.id not in state.removed:
+            is_there = order.id in state.rows.ids
+            if not is_there or not _codes.fits_cells(order.code, *state.first_cells([order.id])):
+                return None
+        asked = [o for o in self._by_id[order.id] if o.replaces == order.replaces]
+        state.history.orders.append(order)
         self._by_id[order.id].append(order)
-        if any(twin in self._open or self._state.is_answered(twin) for twin in twins):
-            self._state.cancel([order])  # it was sent again since, and need not be waited for
+        if order.labeler == OWNER:
+            is_over = OWNER in state.answers.votes(order.id)
+        else:  # a row goes into a later round only once nobody is waited for, as after a leaver
+            asked = [other for other in asked if other.labeler != OWNER]
+            state.cancel(o for o in asked if o.batch < order.batch and not state.is_answered(o))
+            is_over = any(o.batch > order.batch or o.hand == order.hand for o in asked)
+        state.cancel([order] * is_over)
         return order

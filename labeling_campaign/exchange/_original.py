@@ -1,6 +1,5 @@
 """Read the user's original, and make it the campaign's table."""
 
-import numpy as np
 import pandas as pd
 
 from labeling_campaign.exchange._folder import Folder
@@ -48,7 +47,7 @@ def read_original(state: State, folder: Folder) -> pd.DataFrame:
     return table
 
 
-def add_first_labels(state: State, ids: pd.Index | np.ndarray, labels: list) -> None:
+def add_first_labels(state: State, ids: pd.Index, labels: list) -> None:
     """A label that comes with its row is free. It is nobody's answer, and not the owner's word."""
     for row_id, label in zip(ids, labels, strict=True):
         if label is not None and row_id not in state.answers.by_id:

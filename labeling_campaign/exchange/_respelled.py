@@ -12,15 +12,20 @@ from labeling_campaign.table._labels import BOOLEANS
 from utils.common.cells import as_text, key, texts_of
 
 
-def differing(stored: pd.Series, given: pd.Series) -> np.ndarray:
-    """Mark the rows in which two columns of one length say different things."""
+def differing(stored: pd.Series, given: pd.Series) -> tuple[np.ndarray, int]:
+    """Mark the rows in which two columns say different things, and count those only respelled."""
     if stored.array.equals(given.array):
-        return np.zeros(len(stored), dtype=bool)
-    differs = texts_of(stored) != texts_of(given)
-    pairs = list(zip(stored[differs].tolist(), given[differs].tolist(), strict=True))
-    is_edited = {pair: not is_respelled(*pair) for pair in set(pairs)}
-    differs[differs] = [is_edited[pair] for pair in pairs]
-    return differs
+        return np.zeros(len(stored), dtype=bool), 0
+    old, new = texts_of(stored), texts_of(given)
+    rows = np.flatnonzero(differs := old != new)
+    same: dict[tuple[str, str], bool] = {}
+    for row, *cells in zip(
+        rows, stored.iloc[rows].tolist(), given.iloc[rows].tolist(), strict=True
+    ):
+        if (texts := (old[row], new[row])) not in same:
+            same[texts] = is_respelled(*cells)
+        differs[row] = not same[texts]
+    return differs, len(rows) - differs.sum()
 
 
 def is_respelled(stored: Any, given: Any) -> bool:
@@ -31,7 +36,8 @@ def is_respelled(stored: Any, given: Any) -> bool:
     if isinstance(stored, bool):
         return key(BOOLEANS.get(key(new), new)) == key(stored)
     if isinstance(stored, date):
-        return any(_is_date(stored, new, day_first) for day_first in (False, True))
+        orders = [False] if new[:4].isdecimal() else [False, True]
+        return any(_is_date(stored, new, day_first) for day_first in orders)
     if isinstance(given, str) and isinstance(stored, str):
         return old.splitlines() == new.splitlines()
     try:

@@ -33,6 +33,7 @@ def ask_again(state: State, ids: list[str]) -> None:
     }
     new = [row_id for row_id in ids if row_id not in on_their_way]
     _set_aside(state, [(row_id, _next_question(state, row_id)) for row_id in new])
+    state.cancel(order for order in state.ties() if order.id in new)
     price = price_of(len(new), state.settings.cost)
     state.notes.append(f"The next round asks about {len(new)} rows again. That costs {price:,}.")
     if waiting := [row_id for row_id in ids if row_id in on_their_way]:

@@ -88,7 +88,7 @@ def _sorted_out(
             continue
         if order.labeler == OWNER and order not in ties:
             own = [answer for answer in answers.by_id.get(order.id, ()) if answer.labeler == OWNER]
-            is_stale = not said or own[-1] != said[-1]
+            is_stale = not (is_insisted_on or (said and own[-1] == said[-1]))
         else:  # an earlier answer is a change of mind only if it comes from a newer file
             is_newer = in_this_file or arrival.time is not None or is_insisted_on
             is_stale = entry.key in keys and not is_newer
@@ -110,24 +110,20 @@ def _conflict(state: State, entries: list[Entry]) -> str:
 
 
 def _pay_for(state: State, entries: list[Entry]) -> tuple[list[Entry], list[Entry]]:
-    """Return the first answers that the budget pays for, and the others."""
-    orders, questions = {e.order for e in entries}, {e.order.question for e in entries}
-    state.cancel([o for o in state.out() if o.question in questions and o not in orders])
-    # The money of a cancelled order may have gone to another row.
-    is_open, unspent, unreserved = (
-        set(state.out()).__contains__,
-        state.unspent(),
-        state.unreserved(),
-    )
-    taken, unpaid = list[Entry](), list[Entry]()
-    for entry in sorted(entries, key=lambda entry: not is_open(entry.order)):
+    """Return the first answers that the budget pays for, and the others.
+
+    Work that is done comes before work that is out, also if its order was canceled.
+    """
+    taken, unpaid, unspent = list[Entry](), list[Entry](), state.unspent()
+    for entry in entries:
         price = exact(entry.order.price)
-        if price and price > (unspent if is_open(entry.order) else unreserved):
+        if price and price > unspent:
             unpaid.append(entry)
-            continue
-        taken.append(entry)
-        unspent -= price
-        unreserved -= 0 if is_open(entry.order) else price
+        else:
+            taken.append(entry)
+            unspent -= price
+    orders, questions = {e.order for e in taken}, {e.order.question for e in taken}
+    state.cancel([o for o in state.out() if o.question in questions and o not in orders])
     return taken, unpaid
 
 

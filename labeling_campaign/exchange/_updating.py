@@ -18,7 +18,8 @@ from labeling_campaign.store._classes import note_classes
 from labeling_campaign.store._history import COLLECTED, TAKEN, File, Mark
 from labeling_campaign.store._state import State
 from labeling_campaign.table import _columns
-from labeling_campaign.table._columns import AUDIT, ROUND, find, has_added, stacked
+from labeling_campaign.table._columns import AUDIT, ROUND, find, has_added, rounds_of, stacked
+from labeling_campaign.table._labels import keys_of
 from utils.common.cells import as_column, texts_of
 from utils.common.errors import listed, warn
 
@@ -55,19 +56,21 @@ def _read(state: State, folder: Folder, path: Path) -> pd.DataFrame:
     file = File(TAKEN, checksum(path))
     if not any(seen.checksum == file.checksum and seen.role != COLLECTED for seen in state.files):
         state.files.append(file)
-    return read_file(path, needs=[state.rows.id_column, state.rows.target])
+    # The exports are UTF-8. Any other text file is likely to be written as the original is.
+    is_utf8 = not state.settings.encoding or "\ufffd" not in path.read_text("utf-8", "replace")
+    encoding = None if is_utf8 else state.settings.encoding
+    return read_file(path, needs=[state.rows.id_column, state.rows.target], encoding=encoding)
 
 
 def _take(state: State, table: pd.DataFrame, overwrite: bool, campaign_file: str) -> list[Change]:
     if table.empty:
         return []
-    rows, stored = state.rows, state.cells.table
+    rows, was_exported = state.rows, rounds_of(table) >= 0
+    is_whole = find(table, AUDIT) and not has_added(table, rows.table, "predicted_label")
     table = _own_columns(state, table)
-    stored_ids = _columns.checked_ids(stored, rows.id_column)
+    stored_ids = _columns.checked_ids(state.cells.table, rows.id_column)
     if rows.id_column not in table:
         table.insert(0, rows.id_column, _ids_by_place(state, table, stored_ids, campaign_file))
-    if rows.target not in table:
-        table[rows.target] = None
     theirs = rows.read_like(table)
     positions = positions_in(stored_ids, table[rows.id_column])
     ids = pd.Index(np.where(positions < 0, theirs.ids, stored_ids[positions]), dtype=object)
@@ -78,26 +81,47 @@ def _take(state: State, table: pd.DataFrame, overwrite: bool, campaign_file: str
 
     merged, changes = _merged_cells(state, cells[is_known], positions[is_known])
     changes += [Change(NEW_ROW, i, rows.id_column) for i in table[rows.id_column][is_new].tolist()]
-    own_ids, at = rows.table[rows.id_column].tolist(), rows.positions(ids)
-    relabeled = np.flatnonzero(is_known & theirs.labeled & (theirs.keys != rows.keys[at]))
-    for row in relabeled:
-        before, after = rows.known.get(rows.keys[at[row]]), theirs.known[theirs.keys[row]]
-        change = FILLED if before is None else REPLACED
-        changes.append(Change(change, own_ids[at[row]], rows.target, before, after))
+    has_new_cells = bool(changes)
+    labels = np.fromiter(map(theirs.known.get, theirs.keys), dtype=object)
+    relabeled = _relabeled(state, ids[is_known], labels[is_known], was_exported[is_known])
+    changes += relabeled.values()
     if not overwrite:
         _refuse_replacements([change for change in changes if change.change == REPLACED])
 
-    if any(change.column != rows.target for change in changes):
+    if has_new_cells:
         state.set_cells(stacked(merged, table[is_new]) if is_new.any() else merged)
     note_classes(state, theirs.known.values())
-    for row in relabeled:
-        state.set_label(ids[row], theirs.known[theirs.keys[row]])
-    add_first_labels(state, ids[is_new], [theirs.known.get(k) for k in theirs.keys[is_new]])
+    state.set_labels({row_id: change.after for row_id, change in relabeled.items()})
+    add_first_labels(state, ids[is_new], list(labels[is_new]))
     state.apply_answers()
     if is_new.any():
         audit_new_rows(state, is_new.sum())
+    if is_whole and len(absent := rows.ids.difference(ids)):
+        warn(f"The ids {listed(absent)} are not in this table, and stay. To drop them, use remove.")
     if is_removed.any():
         state.notes.append(f"The ids {listed(ids[is_removed])} were removed, and stay removed.")
+    return changes
+
+
+def _relabeled(
+    state: State, ids: pd.Index, labels: np.ndarray, was_exported: np.ndarray
+) -> dict[str, Change]:
+    """Return the change to each row's label. A label with a round was written by an export."""
+    rows, changes, cleared, outdated = state.rows, {}, [], []
+    own_ids, positions = rows.table[rows.id_column].tolist(), rows.positions(ids)
+    for n in np.flatnonzero(keys_of(pd.Series(labels, dtype=object)) != rows.keys[positions]):
+        row_id, before, after = ids[n], rows.known.get(rows.keys[positions[n]]), labels[n]
+        if after is None:
+            cleared += [row_id] if was_exported[n] else []
+        elif before is None and was_exported[n] and row_id in state.answers.by_id:
+            outdated.append(row_id)  # it is not the owner's word on a tie that came later
+        else:
+            change = FILLED if before is None else REPLACED
+            changes[row_id] = Change(change, own_ids[positions[n]], rows.target, before, after)
+    if cleared:
+        warn(f"The ids {listed(cleared)} keep their labels, because update deletes nothing.")
+    if outdated:
+        warn(f"The ids {listed(outdated)} have lost their labels since. To set one, use correct.")
     return changes
 
 
@@ -123,7 +147,10 @@ def _own_columns(state: State, table: pd.DataFrame) -> pd.DataFrame:
     if has_added(table, stored, "predicted_label", "probability"):
         derived += ["predicted_label", "probability"]
     table = table.drop(columns=[find(table, name) for name in derived if find(table, name)])
-    return table.rename(columns=lambda name: find(stored, name) or str(name)).reset_index(drop=True)
+    table = table.rename(columns=lambda name: find(stored, name) or str(name))
+    if state.rows.target not in table:
+        table[state.rows.target] = None
+    return table.reset_index(drop=True)
 
 
 def _ids_by_place(state: State, table: pd.DataFrame, ids: pd.Index, campaign_file: str) -> Any:
@@ -133,7 +160,7 @@ def _ids_by_place(state: State, table: pd.DataFrame, ids: pd.Index, campaign_fil
     for start in (stored, stored[~ids.isin(state.removed)]):
         head = table[: len(start)]
         is_there = shared and len(head) == len(start)
-        if is_there and not any(differing(start[c], head[c]).any() for c in shared):
+        if is_there and not any(differing(start[c], head[c])[0].any() for c in shared):
             used = (*ids, *state.removed, *(order.id for order in state.history.orders))
             last = max((int(row_id) for row_id in used if row_id.isdecimal()), default=0)
             new = range(last + 1, last + 1 + len(table) - len(start))
@@ -171,7 +198,15 @@ def _merged_cells(
             changes.append(Change(NEW_COLUMN, None, name))
             merged[name] = None
         column = merged[name]
-        differs, is_empty = differing(column.iloc[positions], given), texts_of(given) == ""
+        (differs, n_respelled), is_empty = (
+            differing(column.iloc[positions], given),
+            texts_of(given) == "",
+        )
+        if n_respelled:
+            state.notes.append(
+                f"{n_respelled:,} cells of {name!r} are only written or rounded in another way, as "
+                "a spreadsheet does it, and keep their stored values."
+            )
         n_emptied += np.sum(differs & is_empty)
         if not (taken := differs & ~is_empty).any():
             continue
@@ -191,7 +226,7 @@ def _merged_cells(
 def _refuse_a_renamed_column(state: State, given: pd.Series, positions: np.ndarray) -> None:
     stored, own = state.cells.table, state.settings
     for name in filter(None, (find(stored, hidden) for hidden in (*own.drop, own.guess) if hidden)):
-        if given.notna().any() and not differing(stored[name].iloc[positions], given).any():
+        if given.notna().any() and not differing(stored[name].iloc[positions], given)[0].any():
             raise ValueError(
                 f"Its column {given.name!r} is a copy of {name!r}, which must not become a "
                 "feature. Give it that name again."

@@ -1,5 +1,6 @@
 """What CSV and XLSX share: size limits, safe writing, and errors that name their file."""
 
+import codecs
 import hashlib
 import os
 import shutil
@@ -63,13 +64,21 @@ def read_table(
         id country  balance
     0  007      NA     -1.5
     """
+    check_options(header, sep, decimal, encoding)
+    table = read_file(Path(path), sheet, header=header, sep=sep, decimal=decimal, encoding=encoding)
+    table.attrs.clear()
+    return table
+
+
+def check_options(header: Any, sep: Any, decimal: Any, encoding: Any) -> None:
     if header is not None:
         check_count(header, "header")
     if decimal not in (None, ".", ",") or len(sep or ",") != 1:
         raise ValueError("decimal must be '.' or ',', and sep a single character.")
-    table = read_file(Path(path), sheet, header=header, sep=sep, decimal=decimal, encoding=encoding)
-    table.attrs.clear()
-    return table
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError as error:
+        raise ValueError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from error
 
 
 def read_file(

@@ -20,22 +20,12 @@ class Sent(NamedTuple):
     price: float | None = None
 
 
-def set_answers(
-    state: State,
-    answers: list[Answer],
-    questions: Iterable[tuple[str, int]],
-    superseded: Iterable[int] = (),
-) -> None:
-    """Take over the answers. ``questions`` has the id and ``replaces`` of all that was asked."""
-    asked, marked = defaultdict(set), {answers[n] for n in superseded}
-    for row_id, replaces in [*questions, *((a.id, a.replaces) for a in answers)]:
-        asked[row_id].add(replaces)
+def set_answers(state: State, answers: list[Answer], superseded: Iterable[int] = ()) -> None:
+    marked = {answers[n] for n in superseded}
     for answer in answers:
         earlier = state.answers.by_id.get(answer.id, [])
-        if answer.labeler == OWNER:  # its place among the row's answers tells its question
-            latest = max(r for r in asked[answer.id] | {0} if r <= len(earlier))
-            answer = answer._replace(replaces=max(latest, answer.replaces))
-        elif state.answers.has_answered(answer.labeler, answer.id, answer.replaces):
+        is_repeated = state.answers.has_answered(answer.labeler, answer.id, answer.replaces)
+        if is_repeated and answer.labeler != OWNER:
             # Only in a team did the owner's word outlast a labeler's correction.
             is_overruled = any(a in marked for a in earlier if a.labeler == OWNER)
             answer = answer._replace(overrules=not answer.labeler or is_overruled)
@@ -54,7 +44,7 @@ def set_orders(state: State, sent: list[Sent]) -> None:
 
     code_of = {}
     for (batch, labeler), hand in hands.items():
-        rows = [(entry.id, entry.replaces) for entry in hand]
+        rows = [(entry.id, entry.replaces, "") for entry in hand]
         codes = _codes.codes_for(state.tag, batch, labeler, rows, seed=state.tag)
         for entry, code in zip(hand, codes, strict=True):
             price = 0 if labeler == OWNER else entry.price or state.settings.cost
@@ -62,10 +52,14 @@ def set_orders(state: State, sent: list[Sent]) -> None:
             state.history.orders.append(order)
             if paid.get(order.question) == batch:
                 code_of[order.question] = code
-            elif entry.cancelled or order.question in first:
+            elif entry.cancelled or order.question in first or _is_settled(state, order):
                 state.cancel([order])
     linked = (
         a._replace(code=code_of.get((a.id, a.labeler, a.replaces), "")) for a in state.answers.all
     )
     state.history.answers = list(linked)
     state.answers = Answers(state.history.answers)
+
+
+def _is_settled(state: State, order: Order) -> bool:
+    return order.labeler == OWNER and OWNER in state.answers.votes(order.id)

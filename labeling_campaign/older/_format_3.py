@@ -53,7 +53,7 @@ def read_format_3(store: Store) -> State | None:
     said = [
         _history.Answer(at, i, label, name, batch, n) for i, label, name, batch, at, n in answers
     ]
-    set_answers(state, said, [*((s.id, s.replaces) for s in sent), *facts["wanted"]])
+    set_answers(state, said)
     set_orders(state, sent)
     _take_classes(state, facts)
     history.requests += [_history.Request(step, *wish) for wish in facts["wanted"]]

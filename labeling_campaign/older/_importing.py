@@ -44,7 +44,7 @@ def import_spreadsheets(state: State, folder: Folder) -> None:
         for n, a in enumerate(answers)
     ]
     superseded = [n for n, answer in enumerate(answers) if key(answer["superseded"]) == "1"]
-    set_answers(state, said, [(entry.id, entry.replaces) for entry in sent], superseded)
+    set_answers(state, said, superseded)
     state.apply_answers()
     _refuse_lost_zeros(rows, {entry["id"] for entry in ledger + answers})
 

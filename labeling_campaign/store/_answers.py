@@ -50,8 +50,8 @@ class Answers:
     def counted(self, row_id: str, step: float = _NOW) -> list[Answer]:
         """Return the answers to the latest question about a row, and the owner's since then."""
         question, counted = self.question(row_id, step), list[Answer]()
-        for answer in self.by_id.get(row_id, ()):
-            is_owners_since = answer.labeler == OWNER and answer.replaces > question
+        for n_before, answer in enumerate(self.by_id.get(row_id, ())):
+            is_owners_since = answer.labeler == OWNER and max(answer.replaces, n_before) >= question
             if answer.step <= step and (answer.replaces == question or is_owners_since):
                 if answer.overrules:
                     counted = [a for a in counted if a.labeler != OWNER]

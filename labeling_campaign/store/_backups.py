@@ -18,7 +18,7 @@ def back_up(store: Path) -> None:
     """Add a backup, and delete the oldest. The step is saved already, so a failure only warns."""
     numbered = _numbered(store)
     try:
-        copy_without_vectors(store, backup_path(store, f"{max(numbered, default=0) + 1:04}"))
+        copy_without_vectors(store, backup_path(store, f"auto-{max(numbered, default=0) + 1:04}"))
         for number in sorted(numbered, reverse=True)[_N_KEPT - 1 :]:
             numbered[number].unlink(missing_ok=True)
     except OSError as error:
@@ -71,6 +71,6 @@ def copy_without_vectors(store: Path, path: Path) -> None:
 
 
 def _numbered(store: Path) -> dict[int, Path]:
-    pattern = re.escape(folded(backup_path(store, "").stem)) + r"(\d+)\.sqlite"
+    pattern = re.escape(folded(backup_path(store, "auto-").stem)) + r"(\d+)\.sqlite"
     matches = {path: re.fullmatch(pattern, folded(path.name)) for path in store.parent.iterdir()}
     return {int(match[1]): path for path, match in matches.items() if match}

@@ -1,7 +1,8 @@
-"""The code that travels with each row of a batch, such as ``k7fm-3-qx9m4tbw2c``.
+"""The code that travels with each row of a batch, such as ``k7fm-3-qx9m4tbw2cdh``.
 
-It has the campaign's tag, the batch's number, six random characters, and four that are computed
-from the order. So a store that never placed the order can still tell what it was.
+It has the campaign's tag, the batch's number, five random characters, four that are computed from
+the order, and three from the row's cells. So a store that never placed the order can still tell
+what it was, and whether it has the same row under that id.
 """
 
 import hashlib
@@ -11,7 +12,7 @@ from labeling_campaign._spelling import folded
 
 # Without vowels, no code spells a word, and no spreadsheet takes one for a date or a number.
 _CHARACTERS = "23456789bcdfghjkmnpqrstvwxz"
-CODE = re.compile(rf"([{_CHARACTERS}]{{4}})-(\d{{1,9}})-[{_CHARACTERS}]{{10}}")
+CODE = re.compile(rf"([{_CHARACTERS}]{{4}})-(\d{{1,9}})-[{_CHARACTERS}]{{12}}")
 
 
 def tag_from(seed: object) -> str:
@@ -27,16 +28,23 @@ def batch_of(code: str) -> int:
 
 
 def codes_for(
-    tag: str, batch: int, labeler: str, rows: list[tuple[str, int]], seed: object
+    tag: str, batch: int, labeler: str, rows: list[tuple[str, int, str]], seed: object
 ) -> list[str]:
-    """Return a code for each (id, ``replaces``). They ascend, and so tell the order of sending."""
-    randoms = sorted(_digest((seed, batch, labeler, n), 6) for n in range(len(rows)))
-    starts = [f"{tag}-{batch}-{random}" for random in randoms]
-    return [start + _check(start, labeler, *row) for start, row in zip(starts, rows, strict=True)]
+    """Return a code for each (id, ``replaces``, cells). They ascend, in the order of sending."""
+    randoms = sorted(_digest((seed, batch, labeler, n), 5) for n in range(len(rows)))
+    codes = []
+    for random, (row_id, replaces, cells) in zip(randoms, rows, strict=True):
+        start = f"{tag}-{batch}-{random}"
+        codes.append(start + _check(start, labeler, row_id, replaces) + _digest((start, cells), 3))
+    return codes
 
 
 def was_issued_for(code: str, labeler: str, row_id: str, replaces: int) -> bool:
-    return code[-4:] == _check(code[:-4], labeler, row_id, replaces)
+    return code[-7:-3] == _check(code[:-7], labeler, row_id, replaces)
+
+
+def fits_cells(code: str, cells: str) -> bool:
+    return code[-3:] == _digest((code[:-7], cells), 3)
 
 
 def _check(start: str, labeler: str, row_id: str, replaces: int) -> str:

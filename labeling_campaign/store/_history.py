@@ -61,7 +61,7 @@ class Answer(NamedTuple):
     label: str  # as it was given, whatever the class is called today
     labeler: str
     batch: int = 0  # 0 if it cost nothing
-    replaces: int = 0  # as in the order. For the owner, as in the row's latest question
+    replaces: int = 0  # as in the order. For the owner, as in the row's latest answer
     code: str = ""  # of its order, if it has one
     file: Json = ""  # the name of the file that it came in
     overrules: bool = False  # whether it is a correction that the owner accepted

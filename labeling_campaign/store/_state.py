@@ -119,12 +119,12 @@ class State:
     def add_to_audit(self, ids: Iterable[str]) -> None:
         self.history.audit += [Mark(self.step, row_id) for row_id in ids]
 
-    def set_label(self, row_id: str, label: Any) -> None:
-        """Record the owner's word on a row, which also closes its tie."""
-        asked: list[Order | Request] = [*self.history.orders, *self.history.requests]
-        latest = max((entry.replaces for entry in asked if entry.id == row_id), default=0)
-        self.answers.add(Answer(self.step, row_id, as_text(label), OWNER, replaces=latest))
-        self.cancel([order for order in self.ties() if order.id == row_id])
+    def set_labels(self, labels: dict[str, Any]) -> None:
+        """Record the owner's word on these rows, which also closes their ties."""
+        for row_id, label in labels.items():
+            question = self.answers.question(row_id)
+            self.answers.add(Answer(self.step, row_id, as_text(label), OWNER, replaces=question))
+        self.cancel(order for order in self.ties() if order.id in labels)
 
     def apply_answers(self) -> None:
         """Make ``rows``: the cells, with the labels and rounds that follow from the answers."""
@@ -158,11 +158,20 @@ class State:
 
     def place(self, batch: int, labeler: str, rows: list[tuple[str, int]]) -> None:
         """Order an answer to each (id, ``replaces``), at today's price."""
-        codes = _codes.codes_for(self.tag, batch, labeler, rows, seed=uuid4())
+        cells = self.first_cells([row_id for row_id, _ in rows])
+        described = [(*row, text) for row, text in zip(rows, cells, strict=True)]
+        codes = _codes.codes_for(self.tag, batch, labeler, described, seed=uuid4())
         price = 0 if labeler == OWNER else self.settings.cost
         for code, (row_id, replaces) in zip(codes, rows, strict=True):
             order = Order(self.step, code, row_id, labeler, batch, price, replaces)
             self.history.orders.append(order)
+
+    def first_cells(self, ids: list[str]) -> list[str]:
+        """Return each row as one text, from the columns that the campaign began with."""
+        table = self.rows.table
+        first = table.iloc[self.rows.positions(ids), : table.columns.get_loc(find(table, ROUND))]
+        first = first.drop(columns=[self.rows.target, find(table, AUDIT)], errors="ignore")
+        return ["|".join(map(as_text, row)) for row in first.astype(object).to_numpy()]
 
     def cancel(self, orders: Iterable[Order]) -> None:
         self.history.cancellations += [Cancellation(self.step, order.code) for order in orders]

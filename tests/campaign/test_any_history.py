@@ -58,11 +58,12 @@ class Office:
 
     def send(self):
         for path in self.campaign.send():
-            assert re.fullmatch(r"a-batch-\d+-?(\w*)", path.stem)[1].lower() in self.names()
+            assert self.is_in_the_team(path.stem)
             self.batches.setdefault(path.stem, (read_table(path).astype({"y": object}), self.cost))
 
-    def names(self):
-        return [name.lower() for name in self.team] or [""]
+    def is_in_the_team(self, batch_name):
+        labeler = re.sub(r"a-batch-\d+-?", "", batch_name).lower()
+        return labeler in ([name.lower() for name in self.team] or [""])
 
     def hand_back(self, *batches):
         self.n_files += 1
@@ -72,7 +73,7 @@ class Office:
     def fill(self, share=0.6):
         changed = []
         for name, (batch, price) in self.batches.items():
-            if re.sub(r"a-batch-\d+-?", "", name).lower() not in self.names():
+            if not self.is_in_the_team(name):
                 continue
             is_open = ~batch["x"].isin([*self.removed, *self.said])
             for row in batch.index[is_open & (self.rng.random(len(batch)) < share)]:
@@ -141,8 +142,7 @@ class Office:
         self.team = self.pick(TEAMS)
         self.restart(labelers=self.team)
         self.send()
-        staying = (name for name in self.batches if name.lower().endswith(tuple(self.names())))
-        self.batches = {name: self.batches[name] for name in staying}
+        self.batches = {n: batch for n, batch in self.batches.items() if self.is_in_the_team(n)}
 
     def change_cost(self):
         self.cost = self.pick([1, 2])
@@ -159,7 +159,7 @@ class Office:
             copy.unlink()
         beside(self.path, "-store.sqlite").write_bytes(self.backup[0])
         self.owners, removed, n_rows = deepcopy(self.backup[1])
-        self.restart(labelers=[name for team in TEAMS[1:3] for name in team if name != "Bob"])
+        self.restart(labelers=["ann", "bob", "eve"])
         self.campaign.update(self.rows())
         self.campaign.remove([*map(self.id_of, self.removed - removed)])
         self.collect()

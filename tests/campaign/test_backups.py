@@ -8,7 +8,17 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
-from campaign.office import beside, bytes_in, campaign_on, fill, history_in, labels, play
+from campaign.office import (
+    beside,
+    bytes_in,
+    campaign_on,
+    customers,
+    fill,
+    history_in,
+    labels,
+    play,
+    rewrite,
+)
 
 from labeling_campaign import Campaign, read_table
 
@@ -121,3 +131,51 @@ def test_an_older_store_overwrites_no_batch_and_says_to_collect(path):
     with pytest.warns(UserWarning) as said:
         assert campaign.send() != [batch]
     assert batch.read_bytes() == work and any("call collect" in str(w.message) for w in said)
+
+
+@pytest.mark.filterwarnings("ignore:.*has changed since")
+def test_an_older_store_takes_no_answer_for_another_row_with_the_same_id(path):
+    rewrite(path, lambda table: table[:10].drop(columns="id"))
+    campaign = play(campaign_on(path, audit=0))
+    older = beside(path, STORE).read_bytes()
+    first, sent, other = (
+        customers(r).drop(columns="id") for r in (range(10), range(20), range(5, 15))
+    )
+    campaign.update(sent)
+    fill(*campaign.send())
+    beside(path, STORE).write_bytes(older)
+    campaign.update(pd.concat([first, other]))
+    with pytest.raises(ValueError, match="fit no order.*older store"):
+        campaign.collect()
+    assert campaign.spent == 10
+
+
+@pytest.mark.filterwarnings("ignore:.*(has changed since|cannot undo)")
+@pytest.mark.parametrize("question", ["tie", "asked again"])
+def test_what_an_older_store_learns_from_files_undoes_no_later_correction(path, question):
+    campaign = campaign_on(path, labelers=["a", "b"], overlap=1, classes=["no", "yes", "mine"])
+    for batch, answer in zip(campaign.send(), ["no", "yes"], strict=True):
+        row_id = min(fill(batch, answers=answer))
+    if question == "asked again":
+        campaign.collect()
+    older = beside(path, STORE).read_bytes()
+    if question == "tie":
+        campaign.collect()
+        fill(beside(path, "-ties-01.xlsx"), answers="no")
+    else:
+        campaign.ask_again([row_id])
+        for batch in campaign.send():
+            fill(batch, answers="no")
+    beside(path, STORE).write_bytes(older)
+    campaign.correct(row_id, "mine")
+    campaign.collect()
+    assert labels(campaign)[row_id] == "mine"
+
+
+def test_the_owners_own_copies_are_never_deleted(path):
+    campaign = campaign_on(path)
+    copies = [
+        shutil.copy(campaign.files[0], beside(path, f"-backup-{n}.sqlite")) for n in (1, 2030)
+    ]
+    play(campaign, 3)
+    assert all(copy.exists() for copy in copies)

@@ -150,6 +150,7 @@ def end_to_end(folder, *tables):
 
 FORMS = {
     "renamed": lambda f, e, w: saved_as(f, answers=e, done=w),
+    "named as exports": lambda f, e, w: saved_as(f, **{"my [1]-labeled": e, "my [1]-answers": w}),
     "names swapped": lambda f, e, w: saved_as(f, **{"my [1]-batch-01-west": e, "batch-9-east": w}),
     "joined": lambda f, e, w: saved_as(f, all=pd.concat([e, w]).sort_values("id")),
     "split": lambda f, e, w: saved_as(f, a=pd.concat([e[:3], w[5:]]), b=e[3:], c=w[:5]),
@@ -358,3 +359,22 @@ def test_a_batch_still_counts_after_its_rows_were_edited(path):
     campaign.update(campaign.table.assign(size=99, kind="b", town="Rye"), overwrite=True)
     campaign.collect()
     assert campaign.spent == 10
+
+
+def test_beside_another_campaign_a_file_without_codes_or_a_name_is_taken_only_on_request(path):
+    campaign = campaign_on(path)
+    write_table(customers(range(200, 320)).assign(id=customers()["id"]), path.with_name("b.csv"))
+    campaign_on(path.with_name("b.csv")).send()
+    saved_as(path.parent, done=read_table(*campaign.send())[["id"]].assign(y="no"))
+    with pytest.warns(UserWarning, match="done.xlsx is not read.*several campaigns"):
+        campaign.collect()
+    assert campaign.spent == 0
+    campaign.collect("done.xlsx")
+    assert campaign.spent == 10
+
+
+def test_open_rows_without_codes_or_the_column_of_answers_are_pointed_out(path):
+    campaign = campaign_on(path)
+    saved_as(path.parent, done=read_table(*campaign.send())[["id"]].assign(mine="no"))
+    with pytest.warns(UserWarning, match="done.xlsx is not read.*'y'"):
+        campaign.collect()

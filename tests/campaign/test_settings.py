@@ -124,13 +124,13 @@ def test_another_question_is_refused_before_anything_is_written(tmp_path, change
     assert bytes_in(tmp_path) == before
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.filterwarnings("error:.*has changed since")
 def test_a_draft_reads_the_original_again_and_keeps_its_settings(path):
     campaign_on(path, target="typo", audit=5, model=None, cost=4).collect()
-    rewrite(path, lambda _: customers(range(50, 110)).assign(y=["no"] + [None] * 59))
+    rewrite(path, lambda _: customers(range(50, 110)).assign(y=["no", "yes"] + [None] * 58))
     campaign = Campaign(path, target="y", audit=7)
     assert "typo" not in campaign.table and campaign.table["audit_sample"].sum() == 7
-    assert labels(campaign) == {"050": "no"} and play(campaign).spent == 40
+    assert labels(campaign) == {"050": "no", "051": "yes"} and play(campaign).spent == 40
 
 
 ENDS = {
@@ -184,3 +184,18 @@ def test_another_file_of_the_same_name_is_not_mixed_in(path):
     write_table(customers(range(200, 300)), path.with_suffix(".xlsx"))
     with pytest.warns(UserWarning, match="campaign on my .1..csv"):
         assert len(campaign_on(path.with_suffix(".xlsx")).table) == 120
+
+
+def test_a_campaign_on_a_file_called_copy_of_is_another_campaign(path):
+    campaign = campaign_on(path)
+    write_table(customers(range(200, 300)), copy := path.with_name(f"Copy of {path.name}"))
+    play(campaign_on(copy))
+    assert campaign_on(path).table.equals(campaign.table) and play(campaign).spent == 10
+
+
+@pytest.mark.parametrize("wrong", [{"encoding": "nope"}, {"header": "x"}, {"budget": None}])
+def test_a_wrong_value_is_not_stored(path, wrong):
+    play(campaign_on(path, labelers=["a", "b"], overlap=0.2))
+    with pytest.raises(ValueError, match=[*wrong][0]):
+        campaign_on(path, **wrong)
+    assert play(campaign_on(path, overlap=None, guess=[])).spent == 22

@@ -99,8 +99,10 @@ def test_it_deletes_nothing_and_cannot_change_the_audit(path):
     campaign = play(campaign_on(path))
     before, table = history_in(campaign), campaign.table
     table = table.assign(y=None, x=None, audit_sample=True, label_round=7).drop(columns="town")
-    with pytest.warns(UserWarning, match="deletes nothing"):
+    with pytest.warns(UserWarning) as said:
         assert campaign.update(table[:60], overwrite=True).empty
+    for advice in ("keep their stored values", "keep their labels", "use remove"):
+        assert any(advice in str(warning.message) for warning in said)
     assert campaign.update(table[:0]).empty and history_in(campaign) == before
 
 
@@ -249,3 +251,34 @@ def test_labels_with_a_round_in_the_original_are_free(path, tmp_path_factory):
     copy = tmp_path_factory.mktemp("elsewhere") / "b.csv"
     campaign = campaign_on(shutil.copy(play(campaign_on(path), 2).files[1], copy))
     assert (campaign.spent, len(labels(campaign))) == (0, 20)
+
+
+def test_an_exported_label_does_not_settle_a_tie_that_came_after_it(path):
+    campaign = campaign_on(path, labelers=["a", "b"], overlap=1)
+    first, second = campaign.send()
+    fill(first, answers="no")
+    campaign.collect()
+    exported = campaign.table.assign(note="seen")
+    fill(second, answers="yes")
+    campaign.collect()
+    with pytest.warns(UserWarning, match="have lost their labels since"):
+        assert campaign.update(exported, overwrite=True)["change"].tolist() == ["new column"]
+    assert labels(campaign) == {}
+
+
+def test_a_day_and_a_month_can_be_swapped(path):
+    rewrite(path, lambda table: table.assign(day=pd.Timestamp("2024-03-04")))
+    campaign = campaign_on(path)
+    for day in (pd.Timestamp("2024-04-03"), "2024-03-04"):
+        assert len(campaign.update(pd.DataFrame({"id": ["000"], "day": day}), overwrite=True)) == 1
+
+
+def test_another_file_is_read_in_the_originals_encoding_unless_it_is_utf8(path):
+    customers().assign(town="Тверь").to_csv(path, index=False, encoding="cp1251")
+    campaign, more = campaign_on(path, encoding="cp1251"), path.with_name("more.csv")
+    for row, encoding in [(200, "cp1251"), (201, "utf-8")]:
+        customers([row]).assign(id=f"n{row}", town="Тверь").to_csv(
+            more, index=False, encoding=encoding
+        )
+        campaign.update(more)
+    assert campaign.table["town"].tolist() == ["Тверь"] * 122

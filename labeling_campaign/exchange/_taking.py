@@ -2,7 +2,7 @@
 
 from labeling_campaign.exchange._arrivals import Arrival, Entry
 from labeling_campaign.exchange._returned import changes
-from labeling_campaign.store._history import Answer, Comment, Save
+from labeling_campaign.store._history import IMPORTED, Answer, Comment, Save
 from labeling_campaign.store._state import State
 from utils.common.cells import as_text
 from utils.common.errors import listed, warn
@@ -14,7 +14,13 @@ def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> b
     """Take a file's news. Return False if some must wait, for permission or for money."""
     name, problems = arrival.path.name, list(arrival.problems)
     entries = arrival.entries if arrival.time is None else _from_a_page(state, arrival)
-    answered = {entry.order: entry for entry in entries if entry.key}
+    # The older formats could send one question in two batches, and paid for it once.
+    paid = {order.question: order for order in state.paid() if order.step == IMPORTED}
+    orders = [
+        paid.get(e.order.question, e.order) if e.order.step == IMPORTED else e.order
+        for e in entries
+    ]
+    answered = {o: e._replace(order=o) for o, e in zip(orders, entries, strict=True) if e.key}
     first, changed, stale = _sorted_out(
         state, arrival, [*answered.values()], is_named and may_correct
     )

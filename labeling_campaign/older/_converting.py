@@ -43,6 +43,7 @@ def set_orders(state: State, sent: list[Sent]) -> None:
         hands[entry.batch, entry.labeler].append(entry)
 
     code_of = {}
+    last_batch = {(s.id, s.labeler, s.replaces): s.batch for s in sent if not s.cancelled}
     for (batch, labeler), hand in hands.items():
         rows = [(entry.id, entry.replaces, "") for entry in hand]
         codes = _codes.codes_for(state.tag, batch, labeler, rows, seed=state.tag)
@@ -52,7 +53,7 @@ def set_orders(state: State, sent: list[Sent]) -> None:
             state.history.orders.append(order)
             if paid.get(order.question) == batch:
                 code_of[order.question] = code
-            elif entry.cancelled or order.question in first or _is_settled(state, order):
+            elif last_batch.get(order.question) != batch or _is_over(state, order):
                 state.cancel([order])
     linked = (
         a._replace(code=code_of.get((a.id, a.labeler, a.replaces), "")) for a in state.answers.all
@@ -61,5 +62,6 @@ def set_orders(state: State, sent: list[Sent]) -> None:
     state.answers = Answers(state.history.answers)
 
 
-def _is_settled(state: State, order: Order) -> bool:
-    return order.labeler == OWNER and OWNER in state.answers.votes(order.id)
+def _is_over(state: State, order: Order) -> bool:
+    is_settled = order.labeler == OWNER and OWNER in state.answers.votes(order.id)
+    return is_settled or state.answers.has_answered(order.labeler, order.id, order.replaces)

@@ -55,7 +55,8 @@ def reopen(state: State, folder: Folder, given: dict[str, Any]) -> None:
             _original.begin(state, folder)
     else:
         _settings.change(state, _settings.keep_the_question(state, given))
-        state.apply_answers()
+        if len(state.history.settings) > n_settings:
+            state.apply_answers()
         if state.settings.audit not in (None, before.audit):
             resize_audit(state, state.settings.audit)
     is_open_again = state.is_draft or ("positive" in given and state.settings.positive is None)

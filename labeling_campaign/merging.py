@@ -66,7 +66,7 @@ def merge_labels(
     problems = _problems_with_ids(ids, positions, is_filled)
     problems += _returned.other_rows(batch, rows, positions, is_filled) + strays
     if len(conflicts := np.flatnonzero(is_new & (earlier != ""))) and not overwrite:
-        changes = _returned.changes(
+        changes = _returned.listed_changes(
             (ids[n], spelled[earlier[n]], spelled[keys[n]]) for n in conflicts
         )
         problems.append(

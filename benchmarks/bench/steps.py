@@ -49,7 +49,7 @@ def measured(path: Path, n_rows: int) -> dict[str, float]:
 
     file = path.with_stem(f"{path.stem}-campaign")
     write_table(campaign.table.assign(remark="seen"), file, overwrite=True)
-    times["Take an edit"] = seconds(campaign.collect)
+    times["`update` from the campaign file"] = seconds(partial(campaign.update, file))
     return times
 
 

@@ -86,7 +86,9 @@ def _export(
     except (OSError, ValueError) as error:
         name = folder.path(kind).name
         return warn(f"Everything is saved in the store, but {name} is not up to date. {error}")
-    if path != folder.path(kind):
+    if path != folder.path(kind) and kind == "campaign":  # every step has warned of that one
+        state.notes.append(f"The new campaign file is {path.name}.")
+    elif path != folder.path(kind):
         warn(
             f"{folder.path(kind).name} has changed since the campaign wrote it, so it is left "
             f"alone, and the new one is {path.name}. To take labels or cells from a table, pass "

@@ -64,7 +64,7 @@ def other_rows(
     ]
 
 
-def changes(earlier_and_new: Iterable[tuple[str, Any, Any]]) -> str:
+def listed_changes(earlier_and_new: Iterable[tuple[str, Any, Any]]) -> str:
     return listed(f"id {row_id} ({old!r}, now {new!r})" for row_id, old, new in earlier_and_new)
 
 

@@ -1,7 +1,7 @@
 """Decide what is news in a returned file, and add that to the history."""
 
 from labeling_campaign.exchange._arrivals import Arrival, Entry
-from labeling_campaign.exchange._returned import changes
+from labeling_campaign.exchange._returned import listed_changes
 from labeling_campaign.store._history import IMPORTED, Answer, Comment, Save
 from labeling_campaign.store._state import State
 from utils.common.cells import as_text
@@ -107,7 +107,9 @@ def _sorted_out(
 
 def _conflict(state: State, entries: list[Entry]) -> str:
     earlier = [state.answers.by_code[entry.order.code][-1].label for entry in entries]
-    listing = changes((e.order.id, old, e.label) for e, old in zip(entries, earlier, strict=True))
+    listing = listed_changes(
+        (e.order.id, old, e.label) for e, old in zip(entries, earlier, strict=True)
+    )
     return (
         f"It changes answers that were collected: {listing}. To take the new answers, call "
         "campaign.collect(accept_corrections=True). To keep the earlier ones, undo the changes, "

@@ -1,6 +1,6 @@
 """Take a table that the owner hands over: all of its changes, or none."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._matching import codes_in
 from labeling_campaign.exchange._original import add_first_labels, read_original
 from labeling_campaign.exchange._respelled import differing
-from labeling_campaign.exchange._returned import DAMAGED_IDS, positions_in
+from labeling_campaign.exchange._returned import DAMAGED_IDS, listed_changes, positions_in
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.store._audit import audit_new_rows
 from labeling_campaign.store._classes import note_classes
@@ -234,13 +234,13 @@ def _refuse_a_renamed_column(state: State, given: pd.Series, positions: np.ndarr
 
 
 def _refuse_replacements(changes: list[Change]) -> None:
-    if changes:
-        listing = listed(
-            f"{c.column} of id {c.id} ({c.before!r}, now {c.after!r})" for c in changes
-        )
-        columns = listed(dict.fromkeys(change.column for change in changes))
+    by_column = defaultdict(list)
+    for change in changes:
+        by_column[change.column].append((change.id, change.before, change.after))
+    if by_column:
+        lines = [f"In {name!r}: {listed_changes(cells)}." for name, cells in by_column.items()]
         raise ValueError(
-            f"Nothing was taken. It would replace {len(changes):,} stored values in the columns "
-            f"{columns}: {listing}. To replace them, pass overwrite=True. To keep them, pass a "
-            "table without those rows or columns."
+            f"Nothing was taken, because it would replace {len(changes):,} stored values.\n"
+            + "\n".join(lines)
+            + "\nTo replace them, pass overwrite=True. To keep them, leave them out of the table."
         )

@@ -122,6 +122,8 @@ def _verbatim(xml: bytes) -> bytes:
     """Make calamine hand over texts and long integers as they are written, for `_value`."""
     xml = xml.replace(b"<t>", b'<t xml:space="preserve">')
     xml = xml.replace(b"_x", b"_x005F_x")  # an escaped underscore starts no escape
+    if not re.search(rb"<v>-?\d{16}", xml):  # much faster to rule out than to replace
+        return xml
     # No other text can now start with NUL.
     return _LONG_INTEGER.sub(rb'\1 t="str"><v>_x0000_\2</v>', xml)
 

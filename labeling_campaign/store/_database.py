@@ -1,5 +1,6 @@
 """The SQLite file. A step reads it, works without a lock, and writes if nobody else has since."""
 
+import hashlib
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -82,7 +83,7 @@ class Store:
         if has_new_cells:
             cells = zip(*(column.tolist() for _, column in state.cells.table.items()), strict=True)
             rows = [dumps(row) for row in cells]
-            checksum = _schema.checksum_of(columns, rows)
+            checksum = _checksum_of_rows(columns, rows)
         header = Header(state.tag, state.suffix, columns, checksum, "")
         header = header._replace(seal=_schema.seal_of(header, state.history))
 
@@ -169,9 +170,13 @@ def _bring_up_to_date(db: sqlite3.Connection, name: str, old: list | None, new: 
 
 def _read_cells(db: sqlite3.Connection, header: Header) -> Cells:
     rows = [cells for (cells,) in db.execute("SELECT cells FROM rows")]
-    _schema.check(header.rows_checksum == _schema.checksum_of(header.columns, rows))
+    _schema.check(header.rows_checksum == _checksum_of_rows(header.columns, rows))
     _schema.check(db.execute("PRAGMA quick_check").fetchall() == [("ok",)])
     return Cells(table_from(header.columns, loads(f"[{','.join(rows)}]")))
+
+
+def _checksum_of_rows(columns: list[str], rows: list[str]) -> str:
+    return hashlib.sha256("\n".join([dumps(columns), *rows]).encode()).hexdigest()
 
 
 def table_from(names: list[str], rows: list[list]) -> pd.DataFrame:

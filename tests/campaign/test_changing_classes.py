@@ -270,7 +270,7 @@ def test_after_a_merge_is_undone_a_file_from_its_time_does_not_merge_again(path,
     campaign.rename(merge)
     merged = campaign.table
     campaign.rename({name: name for name in merge})
-    with pytest.raises(ValueError, match="would replace.*'svn', now"):
+    with pytest.raises(ValueError, match="would replace.*\n.*'svn', now"):
         campaign.update(merged)
     assert labels(campaign) == before
     sheet = openpyxl.load_workbook(*campaign.send())["how to label"]

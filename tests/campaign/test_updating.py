@@ -32,8 +32,8 @@ def shifted(name):
 
 
 REFUSED = {
-    "labels shifted": (shifted("y"), "would replace.* y of id"),
-    "ids shifted": (shifted("id"), "would replace.* x of id"),
+    "labels shifted": (shifted("y"), "would replace.*\nIn 'y': id"),
+    "ids shifted": (shifted("id"), "would replace.*\nIn 'x': id"),
     "renumbered": (lambda t: t[1:].assign(id=t["id"][:-1].array), "would replace"),
     "zeros dropped": (lambda t: t.assign(id=t["id"].astype(int)), "another spelling.*007 into 7"),
     "an id twice": (lambda t: pd.concat([t, t[:1]]), "repeated ids"),
@@ -83,7 +83,7 @@ def test_what_replaces_nothing_is_free_and_the_rest_needs_overwrite(path, as_fil
     assert update(table) == set()
 
     table.loc[row_id, ["y", "town"]] = [other(label), "Rye"]
-    with pytest.raises(ValueError, match=f"2 stored values.*id {row_id} .'Ély', now 'Rye'"):
+    with pytest.raises(ValueError, match=f"2 stored values.*\n.*id {row_id} .'Ély', now 'Rye'"):
         campaign.update(table)
     assert update(table, overwrite=True) == {
         ("replaced", row_id, "y", label, other(label)),

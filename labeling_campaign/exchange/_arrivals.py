@@ -76,7 +76,7 @@ def read_arrival(state: State, path: Path, name: FileName, is_from_page: bool) -
     return arrival
 
 
-def is_export(table: pd.DataFrame, own: pd.DataFrame) -> bool:
+def _is_export(table: pd.DataFrame, own: pd.DataFrame) -> bool:
     """Whether a table has the columns of one of the campaign's exports, under any file name."""
     is_ledger = [*map(plain_name, table.columns[:4])] == ["id", "label", "labeler", "batch"]
     is_labeled = has_added(table, own, "source", "probability")
@@ -90,7 +90,7 @@ def _read_table(state: State, arrival: Arrival, table: pd.DataFrame, orders: Ord
     has_our_codes = state.tag in tags
     target, id_column = find(table, rows.target), find(table, rows.id_column)
     # A batch is known by its codes, whatever its labeler has added. The sent file has them too.
-    if is_export(table, rows.table) and (not has_our_codes or find(table, AUDIT) is not None):
+    if _is_export(table, rows.table) and (not has_our_codes or find(table, AUDIT) is not None):
         arrival.is_export = True
         return
     arrival.has_our_codes |= has_our_codes
@@ -98,17 +98,28 @@ def _read_table(state: State, arrival: Arrival, table: pd.DataFrame, orders: Ord
         arrival.problems.append(
             f"It has no column {rows.target!r}. Give the column of answers that name again."
         )
-    if target is None and id_column is not None and code_column is None and len(table):
+    has_only_ids = id_column is not None and code_column is None and not table.empty
+    if target is None and has_only_ids:
         arrival.has_open_rows |= {*texts_of(table[id_column])} <= {o.id for o in state.owed()}
-    if target is None or not (has_our_codes or (id_column is not None and code_column is None)):
+    if target is None or not (has_our_codes or has_only_ids):
         return
 
     is_ours = np.isin(tags, [state.tag, ""])
-    table, codes = table[is_ours], codes[is_ours]
+    _read_answers(
+        state, arrival, table[is_ours].drop(columns=code_column or []), codes[is_ours], orders
+    )
+
+
+def _read_answers(
+    state: State, arrival: Arrival, table: pd.DataFrame, codes: np.ndarray, orders: Orders
+) -> None:
+    rows = state.rows
+    target, id_column = find(table, rows.target), find(table, rows.id_column)
+    given = texts_of(table[target])
     id_cells = pd.Series("", table.index) if id_column is None else table[id_column]
     positions = _returned.locate(rows, id_cells)
     ids = np.where(positions < 0, texts_of(id_cells), rows.ids[positions])
-    found = _orders_of(state, arrival, orders, ids, codes, texts_of(table[target]))
+    found = _orders_of(state, arrival, orders, ids, codes, given)
     if not any(found):
         return
 
@@ -119,14 +130,13 @@ def _read_table(state: State, arrival: Arrival, table: pd.DataFrame, orders: Ord
     arrival.problems += strays + _returned.other_rows(
         table, rows, rows.positions(ids), keys != "", ids_are_sure=is_sure
     )
-    given = texts_of(table[target])
     for order, label_key, text in zip(found, keys, given, strict=True):
         # A former name is kept as it was given, so that a merge can be undone.
         label = text if key(text) in state.answers.former else spelled.get(label_key)
         arrival.entries += [Entry(order, label_key, label)] if order else []
     arrival.sorted_alone |= arrival.time is None and _is_sorted_alone(found, given)
 
-    added = [c for c in table if c != code_column and find(rows.table, c) is None]
+    added = [c for c in table if find(rows.table, c) is None]
     is_open = np.array([bool(o) and not state.is_answered(o) for o in found]) & (keys == "")
     if arrival.time is None:
         arrival.problems += _answers_elsewhere(state, table[added], is_open)

@@ -26,12 +26,12 @@ _MAY_BE_ANOTHERS = (
 def collect(state: State, folder: Folder, named: list[Path], may_correct: bool) -> list[str]:
     """Take the answers in the ``named`` files, or else in the folder. Return what was refused."""
     arrivals, checksums, faults = list[Arrival](), {}, []
-    n_orders = len(state.history.orders)
-    for path in named or _candidates(state, folder):
+    n_orders, others = len(state.history.orders), set() if named else folder.of_other_campaigns()
+    for path in named or _candidates(state, folder, others):
         checksums[path] = checksum(path)
         if named or not _is_known(state, path, checksums[path]):
             try:
-                arrivals += filter(None, [_read(state, folder, path, is_named=bool(named))])
+                arrivals += filter(None, [_read(state, folder, path, bool(named), path in others)])
             except ValueError as error:
                 faults.append(str(error))
 
@@ -68,10 +68,10 @@ def collect(state: State, folder: Folder, named: list[Path], may_correct: bool) 
     return faults
 
 
-def _candidates(state: State, folder: Folder) -> list[Path]:
+def _candidates(state: State, folder: Folder, others: set[Path]) -> list[Path]:
     own = {folder.original, *folder.copies("campaign")}  # every step says if these have changed
     own |= {folder.batch_path(*order.hand).with_suffix(".html") for order in state.history.orders}
-    paths, others = [], folder.of_other_campaigns()
+    paths = []
     for path in (path for path in folder.files() if path not in own and not is_store(path)):
         suffix, megabytes = path.suffix.lower(), path.stat().st_size / 1e6
         if megabytes < LIMIT_MB.get(suffix, 0) or is_saved_by_a_page(path):
@@ -97,10 +97,11 @@ def _is_known(state: State, path: Path, found: str) -> bool:
     return is_own or bool(read and read[-1].checksum == found)
 
 
-def _read(state: State, folder: Folder, path: Path, is_named: bool) -> Arrival | None:
+def _read(
+    state: State, folder: Folder, path: Path, is_named: bool, is_anothers: bool
+) -> Arrival | None:
     """Read a file. If it is no batch of this campaign but looks like one, say so."""
     name, is_from_page = FileName(path, folder.original.stem), is_saved_by_a_page(path)
-    is_anothers = not is_named and path in folder.of_other_campaigns()
     sent = {(order.batch, order.labeler == OWNER) for order in state.history.orders}
     is_named_as_sent = (name.number, name.is_ties) in sent
     is_expected = is_named or (is_named_as_sent and not is_anothers)
@@ -114,6 +115,8 @@ def _read(state: State, folder: Folder, path: Path, is_named: bool) -> Arrival |
         return None
 
     is_foreign = bool(arrival.other_tags) and not arrival.has_our_codes
+    if arrival.has_our_codes and arrival.other_tags - _tags_beside(folder):
+        warn(f"Some rows of {path.name} have the codes of another campaign, and are not read.")
     if is_anothers and not arrival.has_our_codes:
         return Arrival(path)
     if is_foreign and not is_named and arrival.other_tags <= _tags_beside(folder):
@@ -145,10 +148,10 @@ def _why_unread(state: State, arrival: Arrival, is_foreign: bool, is_expected: b
         return "It answers a batch of another campaign."
     if arrival.is_export:
         return "It is a copy of an export. To take your edits, pass it to campaign.update."
-    names = f"{state.rows.id_column!r} and {state.rows.target!r}"
-    return f"It has no codes, and no answers under the column names {names}." * (
-        is_expected or arrival.has_open_rows
-    )
+    if is_expected or arrival.has_open_rows:
+        names = f"{state.rows.id_column!r} and {state.rows.target!r}"
+        return f"It has no codes, and no answers under the column names {names}."
+    return ""
 
 
 def _tags_beside(folder: Folder) -> set[str]:

@@ -14,16 +14,8 @@ def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> b
     """Take a file's news. Return False if some must wait, for permission or for money."""
     name, problems = arrival.path.name, list(arrival.problems)
     entries = arrival.entries if arrival.time is None else _from_a_page(state, arrival)
-    # The older formats could send one question in two batches, and paid for it once.
-    paid = {order.question: order for order in state.paid() if order.step == IMPORTED}
-    orders = [
-        paid.get(e.order.question, e.order) if e.order.step == IMPORTED else e.order
-        for e in entries
-    ]
-    answered = {o: e._replace(order=o) for o, e in zip(orders, entries, strict=True) if e.key}
-    first, changed, stale = _sorted_out(
-        state, arrival, [*answered.values()], is_named and may_correct
-    )
+    is_insisted_on = is_named and may_correct
+    first, changed, stale = _sorted_out(state, arrival, _answered(state, entries), is_insisted_on)
 
     # The owner needs no permission, and nor does an answer that agrees with the row's label.
     conflicts = [
@@ -73,11 +65,24 @@ def _from_a_page(state: State, arrival: Arrival) -> list[Entry]:
     entries = []
     for order, label_key, label in arrival.entries:
         is_undone = not label_key and order.code in saved_before and state.is_answered(order)
+        if is_undone and skip:
+            label_key = label = skip
         if order.code not in overtaken:
-            entries.append(
-                Entry(order, skip, skip) if is_undone and skip else Entry(order, label_key, label)
-            )
+            entries.append(Entry(order, label_key, label))
     return entries
+
+
+def _answered(state: State, entries: list[Entry]) -> list[Entry]:
+    """Return one entry for each order that has an answer."""
+    # The older formats could send one question in two batches, and paid for it once.
+    paid = {order.question: order for order in state.paid() if order.step == IMPORTED}
+    answered = {}
+    for order, label_key, label in entries:
+        if order.step == IMPORTED:
+            order = paid.get(order.question, order)
+        if label_key:
+            answered[order] = Entry(order, label_key, label)
+    return list(answered.values())
 
 
 def _sorted_out(

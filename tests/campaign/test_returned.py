@@ -361,6 +361,16 @@ def test_a_batch_still_counts_after_its_rows_were_edited(path):
     assert campaign.spent == 10
 
 
+def test_a_row_whose_code_names_another_campaign_is_pointed_out(path):
+    campaign = campaign_on(path)
+    table = read_table(*campaign.send()).assign(y=truth)
+    table.loc[0, "order_code"] = "zzzz" + table["order_code"][0][4:]
+    saved_as(path.parent, done=table)
+    with pytest.warns(UserWarning, match="Some rows of done.xlsx .* another campaign"):
+        campaign.collect()
+    assert campaign.spent == 9
+
+
 def test_beside_another_campaign_a_file_without_codes_or_a_name_is_taken_only_on_request(path):
     campaign = campaign_on(path)
     write_table(customers(range(200, 320)).assign(id=customers()["id"]), path.with_name("b.csv"))

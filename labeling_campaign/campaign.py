@@ -10,11 +10,11 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from labeling_campaign import _opening, _settings
+from labeling_campaign._learners import Learners
 from labeling_campaign._steps import Steps
 from labeling_campaign.exchange import _batches, _collecting, _exports, _sending, _updating
 from labeling_campaign.exchange._folder import EXPORTS, is_store
 from labeling_campaign.model._embedding import Embedder
-from labeling_campaign.model._features import Features
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows, strategy_for
 from labeling_campaign.report import _scoring
@@ -189,7 +189,7 @@ class Campaign:
         }
         self._given, self._may_correct, self._verbose = given, accept_corrections, verbose
         self._steps = steps = Steps(Path(path).absolute())
-        self._last: tuple[Any, ...] = ()  # what the last learner was made from, and that learner
+        self._learners = Learners(steps.store, given, verbose)
 
         def work(state: State) -> None:
             if not state.has_changed:  # it was not started just now
@@ -507,7 +507,7 @@ class Campaign:
             raise ValueError(
                 "pages=True needs classes=, because a page lists the classes to choose from."
             )
-        learner, code = self._learner(state), _settings.code_for(state.settings, self._given)
+        learner, code = self._learners.of(state), _settings.code_for(state.settings, self._given)
         strategy_for(learner, code["strategy"])
         learner.features.warn_of_free_text()
         if callable(code["embed"]) and not self._steps.store.path.exists():
@@ -520,7 +520,7 @@ class Campaign:
 
     def _deal(self, search: str | None, state: State) -> None:
         own, pick = state.settings, None
-        again, learner = _sending.release_leavers(state), self._learner(state)
+        again, learner = _sending.release_leavers(state), self._learners.of(state)
         if not _sending.awaited(state):
             strategy = _settings.code_for(own, self._given)["strategy"]
             search = own.search if search is None else search
@@ -566,33 +566,7 @@ class Campaign:
         is_last_of_two = len(known) == 2 and key(own.assumed_positive) == max(known)
         if is_ranking and own.positive is None and is_last_of_two:
             warn_of_assumed_positive(list(known.values()), "The ranking")
-        return self._learner(state)
-
-    def _learner(self, state: State) -> Learner:
-        """Reuse the features where possible: they are slow, and change less often than labels."""
-        own, rows, last = state.settings, state.rows, self._last
-        code, labels = _settings.code_for(own, self._given), (list(state.answers.all), state.former)
-        if (
-            not last
-            or last[0] is not state.cells.remaining
-            or last[1] != (own.drop, own.guess, code)
-        ):
-            embed = code["embed"]
-            if embed is not None:
-                embed = Embedder(embed, self._steps.store, progress=self._verbose)
-            features = Features(
-                rows, drop=own.drop, embed=embed, guess=own.guess, model=code["model"]
-            )
-        elif last[2] == (own, labels):
-            return last[3]
-        else:
-            features = last[3].features
-        positive = own.positive
-        if positive is None and key(own.assumed_positive) in rows.known:
-            positive = own.assumed_positive
-        learner = Learner(rows, features, positive=positive, model=code["model"], seed=own.seed)
-        self._last = state.cells.remaining, (own.drop, own.guess, code), (own, labels), learner
-        return learner
+        return self._learners.of(state)
 
     def _ids(self, ids: Any) -> list[str]:
         if isinstance(ids, pd.DataFrame):

@@ -134,11 +134,12 @@ def _read_answers(
         # A former name is kept as it was given, so that a merge can be undone.
         label = text if key(text) in state.answers.former else spelled.get(label_key)
         arrival.entries += [Entry(order, label_key, label)] if order else []
-    arrival.sorted_alone |= arrival.time is None and _is_sorted_alone(found, given)
 
     added = [c for c in table if find(rows.table, c) is None]
     is_open = np.array([bool(o) and not state.is_answered(o) for o in found]) & (keys == "")
     if arrival.time is None:
+        # Skips are left out, since a labeler who tires may well skip the last rows.
+        arrival.sorted_alone |= _is_sorted_alone(found, np.where(np.isin(keys, skip), "", given))
         arrival.problems += _answers_elsewhere(state, table[added], is_open)
     right = table.columns[table.columns.get_loc(target) + 1 :]
     for name in (name for name in added if name in right or COMMENT in plain_name(name)):

@@ -291,6 +291,13 @@ def test_sorted_answers_are_taken_where_chance_explains_them(path, n_no, n_yes, 
     assert campaign.spent == (n_no + n_yes) * is_taken
 
 
+def test_a_labeler_may_skip_the_last_rows(path):
+    campaign = campaign_on(path, batch_size=30)
+    rewrite(*campaign.send(), lambda table: table.assign(y=["no"] * 15 + ["skip"] * 15))
+    campaign.collect()
+    assert campaign.spent == 30
+
+
 def test_whole_rows_sorted_by_their_answer_are_taken(path):
     campaign = campaign_on(path, batch_size=40)
     (batch,) = campaign.send()

@@ -1,0 +1,43 @@
+"""Make a campaign's learner from its state, and reuse the parts that are slow."""
+
+from typing import Any
+
+from labeling_campaign._settings import code_for
+from labeling_campaign.model._embedding import Embedder
+from labeling_campaign.model._features import Features
+from labeling_campaign.model._learner import Learner
+from labeling_campaign.store._database import Store
+from labeling_campaign.store._state import State
+from utils.common.cells import key
+
+
+class Learners:
+    def __init__(self, store: Store, arguments: dict[str, Any], verbose: bool) -> None:
+        self._store, self._arguments, self._verbose = store, arguments, verbose
+        self._features_from: tuple = ()
+        self._learner_from: tuple = ()
+
+    def of(self, state: State) -> Learner:
+        own, rows = state.settings, state.rows
+        code = code_for(own, self._arguments)
+        model, embed = code["model"], code["embed"]
+
+        features_from = state.cells.remaining, own.drop, own.guess, model, embed
+        if features_from != self._features_from:
+            if embed is not None:
+                embed = Embedder(embed, self._store, progress=self._verbose)
+            self._features = Features(
+                rows, drop=own.drop, embed=embed, guess=own.guess, model=model
+            )
+            self._features_from = features_from
+
+        learner_from = self._features, own, list(state.answers.all), state.former
+        if learner_from != self._learner_from:
+            positive = own.positive
+            if positive is None and key(own.assumed_positive) in rows.known:
+                positive = own.assumed_positive
+            self._learner = Learner(
+                rows, self._features, positive=positive, model=model, seed=own.seed
+            )
+            self._learner_from = learner_from
+        return self._learner

@@ -574,9 +574,13 @@ class Campaign:
         return list(dict.fromkeys(map(as_text, _one_or_many(ids))))
 
     def _existing(self, file: File) -> Path:
-        """A bare name means the file in the working folder, or else the one beside the original."""
+        """A relative path may start from the working folder, or from the original's."""
         path = Path(file).expanduser()
-        path = path if path.exists() else self._steps.folder.original.parent / path
+        beside = self._steps.folder.original.parent / path
+        if not path.exists():
+            path = beside
+        elif beside.exists() and not beside.samefile(path):
+            raise ValueError(f"{file} could be {path.absolute()} or {beside}. Pass the full path.")
         if not path.is_file():
             raise FileNotFoundError(f"There is no file {file}.")
         if is_store(path):

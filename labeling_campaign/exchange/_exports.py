@@ -82,6 +82,9 @@ def _export(
         if file and file.role == TAKEN:
             state.notes.append(f"Your {path.name} is kept as {_keep(path).name}.")
             found = ""
+            for stand_in in folder.copies(kind):  # an outdated one would invite edits
+                if store.file_with(checksum(stand_in), WRITTEN):
+                    stand_in.unlink()
         publish(store, make(), path, found, shows)
     except (OSError, ValueError) as error:
         name = folder.path(kind).name

@@ -59,7 +59,8 @@ def _read(state: State, folder: Folder, path: Path) -> pd.DataFrame:
     # The exports are UTF-8. Any other text file is likely to be written as the original is.
     is_utf8 = not state.settings.encoding or "\ufffd" not in path.read_text("utf-8", "replace")
     encoding = None if is_utf8 else state.settings.encoding
-    return read_file(path, needs=[state.rows.id_column, state.rows.target], encoding=encoding)
+    needs = [state.rows.id_column, state.rows.target]
+    return read_file(path, needs=needs, encoding=encoding, drop_totals=True)
 
 
 def _take(state: State, table: pd.DataFrame, overwrite: bool, campaign_file: str) -> list[Change]:
@@ -240,7 +241,7 @@ def _refuse_replacements(changes: list[Change]) -> None:
     if by_column:
         lines = [f"In {name!r}: {listed_changes(cells)}." for name, cells in by_column.items()]
         raise ValueError(
-            f"Nothing was taken, because it would replace {len(changes):,} stored values.\n"
+            f"Nothing was taken, because it would replace {len(changes):,} of the stored values.\n"
             + "\n".join(lines)
             + "\nTo replace them, pass overwrite=True. To keep them, leave them out of the table."
         )

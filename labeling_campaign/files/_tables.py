@@ -86,8 +86,8 @@ def read_file(
 ) -> pd.DataFrame:
     """Without ``sheet``, prefer a sheet that has the columns ``needs``, then the ``usual`` one."""
     _check_readable(path)
-    # Files with known columns are the tool's own, in which every row counts.
-    drop_totals = not needs
+    # Files with known columns are mostly the tool's own, in which every row counts.
+    drop_totals = options.pop("drop_totals", not needs)
     with naming(path):
         if path.suffix.lower() == ".xlsx":
             usual = usual or ("table" if needs else "")

@@ -83,7 +83,9 @@ def test_what_replaces_nothing_is_free_and_the_rest_needs_overwrite(path, as_fil
     assert update(table) == set()
 
     table.loc[row_id, ["y", "town"]] = [other(label), "Rye"]
-    with pytest.raises(ValueError, match=f"2 stored values.*\n.*id {row_id} .'Ély', now 'Rye'"):
+    with pytest.raises(
+        ValueError, match=f"2 of the stored values.*\n.*id {row_id} .'Ély', now 'Rye'"
+    ):
         campaign.update(table)
     assert update(table, overwrite=True) == {
         ("replaced", row_id, "y", label, other(label)),
@@ -197,10 +199,27 @@ def test_a_workbook_that_update_has_taken_is_kept_with_all_else_that_it_holds(tm
     book.save(file)
     put_a_sheet_in_front(file, ["id", "count"], ["no", 5], ["yes", 5])
     work = file.read_bytes()
-    assert len(campaign.update(file)) == 1
-    play(campaign)
+    with pytest.warns(UserWarning, match="has changed"):
+        play(campaign)
+    assert len(campaign.update(file)) == 1 and not beside(file, " (2).xlsx").exists()
     assert (tmp_path / "a-campaign-kept.xlsx").read_bytes() == work
     assert read_table(file)["y"].count() == 21
+
+
+def test_a_name_that_fits_two_files_is_refused(path, tmp_path_factory, monkeypatch):
+    campaign = campaign_on(path)
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    write_table(customers(range(130)), path.name)
+    with pytest.raises(ValueError, match="full path"):
+        campaign.update(path.name)
+
+
+@pytest.mark.parametrize("name", ["more.csv", "more.xlsx"])
+def test_a_row_of_totals_below_new_rows_is_no_new_row(path, name):
+    more = customers(range(200, 210)).assign(id=range(200, 210), x=range(100, 110))
+    write_table(pd.concat([more, pd.DataFrame({"id": ["Total"], "x": 1045})]), path.with_name(name))
+    with pytest.warns(UserWarning, match="row of totals"):
+        assert len(campaign_on(path).update(name)) == 10
 
 
 def test_an_edited_upload_is_pointed_out(path):

@@ -17,7 +17,8 @@ def differing(stored: pd.Series, given: pd.Series) -> tuple[np.ndarray, int]:
     if stored.array.equals(given.array):
         return np.zeros(len(stored), dtype=bool), 0
     old, new = texts_of(stored), texts_of(given)
-    rows = np.flatnonzero(differs := old != new)
+    differs = old != new
+    rows = np.flatnonzero(differs & (old != "") & (new != ""))
     same: dict[tuple[str, str], bool] = {}
     for row, *cells in zip(
         rows, stored.iloc[rows].tolist(), given.iloc[rows].tolist(), strict=True
@@ -25,14 +26,12 @@ def differing(stored: pd.Series, given: pd.Series) -> tuple[np.ndarray, int]:
         if (texts := (old[row], new[row])) not in same:
             same[texts] = is_respelled(*cells)
         differs[row] = not same[texts]
-    return differs, len(rows) - differs.sum()
+    return differs, len(rows) - differs[rows].sum()
 
 
 def is_respelled(stored: Any, given: Any) -> bool:
     """Whether a spreadsheet could have made this of the stored cell, as it makes 7 of 007."""
     old, new = as_text(stored), as_text(given)
-    if not old or not new:
-        return old == new
     if isinstance(stored, bool):
         return key(BOOLEANS.get(key(new), new)) == key(stored)
     if isinstance(stored, date):

@@ -199,25 +199,24 @@ def _merged_cells(
             changes.append(Change(NEW_COLUMN, None, name))
             merged[name] = None
         column = merged[name]
-        (differs, n_respelled), is_empty = (
-            differing(column.iloc[positions], given),
-            texts_of(given) == "",
-        )
+        differs, n_respelled = differing(column.iloc[positions], given)
         if n_respelled:
             state.notes.append(
                 f"{n_respelled:,} cells of {name!r} are only written or rounded in another way, as "
                 "a spreadsheet does it, and keep their stored values."
             )
-        n_emptied += np.sum(differs & is_empty)
-        if not (taken := differs & ~is_empty).any():
+        changed = np.flatnonzero(differs)
+        taken = changed[texts_of(given.iloc[changed]) != ""]
+        n_emptied += len(changed) - len(taken)
+        if not len(taken):
             continue
-        values, news = np.fromiter(column.tolist(), object), given[taken].tolist()
-        for row, after in zip(positions[taken], news, strict=True):
-            if name in stored:
+        values, news = np.fromiter(column.tolist(), object), given.iloc[taken].tolist()
+        if name in stored:
+            for row, after in zip(positions[taken], news, strict=True):
                 before = None if pd.isna(values[row]) else values[row]
                 change = FILLED if before is None else REPLACED
                 changes.append(Change(change, ids[row], name, before, after))
-            values[row] = after
+        values[positions[taken]] = np.fromiter(news, object)
         merged[name] = as_column(values)
     if n_emptied:
         warn(f"{n_emptied:,} empty cells keep their stored values, because update deletes nothing.")

@@ -55,6 +55,8 @@ class Steps:
         store = self.store
         while True:
             state, seal = self._read(), store.seal
+            if not state and store.format() == FORMAT:
+                continue  # another process has started it just now
             if not state:
                 if not start or _backups.newest_backup(store.path):
                     raise self.no_store("To start a campaign, call Campaign(...).")
@@ -63,13 +65,11 @@ class Steps:
             _classes.note_classes(state, state.rows.known.values())
             _classes.assume_positive(state)
             state.end_step(verb)
-            if not seal and store.format():
+            if 0 < store.format() < FORMAT:
                 before_upgrade = _backups.backup_path(store.path, "before-upgrade")
                 _backups.copy_without_vectors(store.path, before_upgrade)
-            if store.write(state):
+            if store.write(state, *self.vectors):
                 break
-        if self.vectors[1]:
-            store.add_vectors(*self.vectors)
         self.state, self.vectors = state, ("", {})
         return store.seal != seal
 

@@ -54,8 +54,8 @@ def _without_blank(table: pd.DataFrame, *names: str) -> pd.DataFrame:
 def write_exports(store: Store, state: State, folder: Folder) -> None:
     """Write each of the three standing exports that is out of date."""
     history, rows = state.history, state.rows
-    sizes = len(history.answers), len(history.audit), len(history.removals)
-    labels = checksum_of(store.rows_checksum, sizes, ascii([rows.known, rows.former]))
+    shown = history.answers, history.audit, history.removals, rows.known, rows.former
+    labels = checksum_of(store.rows_checksum, ascii(shown))
     _export(store, state, folder, "answers", lambda: answers_table(state), labels)
     _export(store, state, folder, "sent", lambda: sent_table(state), store.seal)
     _export(store, state, folder, "campaign", lambda: _campaign_table(state), labels)
@@ -123,11 +123,9 @@ def publish(
 
 def _keep(path: Path) -> Path:
     """A file that was read may hold more than was taken from it: notes, colors or sheets."""
-    kept = Folder(path).paths("kept")
+    names = (kept.with_suffix(path.suffix) for kept in Folder(path).paths("kept"))
     with naming(path):
-        return path.rename(
-            next(p for p in (p.with_suffix(path.suffix) for p in kept) if not p.exists())
-        )
+        return path.rename(next(kept for kept in names if not kept.exists()))
 
 
 def warn_of_unread_changes(store: Store, state: State, folder: Folder) -> None:

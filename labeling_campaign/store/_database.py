@@ -73,7 +73,7 @@ class Store:
         history, files = self._history.copy(), list(self._files)
         return State(header.tag, header.suffix, self._cells, history, files)
 
-    def write(self, state: State) -> bool:
+    def write(self, state: State, encoder: str, vectors: dict[bytes, np.ndarray]) -> bool:
         """Write a whole step, or nothing if the file has changed since `read`. Return which."""
         has_new_cells = state.cells is not self._cells or not self._header
         new_files = state.files[len(self._files) :]
@@ -98,6 +98,8 @@ class Store:
                 _bring_up_to_date(db, name, getattr(self._history, name), entries)
             _bring_up_to_date(db, "campaign", None, [header])
             _schema.insert(db, "files", new_files)
+            if vectors:
+                _insert_vectors(db, encoder, vectors)
         self._header, self._history, self._files = header, state.history.copy(), list(state.files)
         self._cells, self.rows_checksum = state.cells, checksum
         return True
@@ -137,12 +139,7 @@ class Store:
     def add_vectors(self, encoder: str, vectors: dict[bytes, np.ndarray]) -> None:
         """Store these vectors, and delete those of any other encoder."""
         with self.transaction(writing=True) as db:
-            db.execute("DELETE FROM vectors WHERE encoder != ?", [encoder])
-            digests = list(vectors)
-            for part in (digests[at : at + 256] for at in range(0, len(digests), 256)):
-                block = b"".join(part), np.array([vectors[d] for d in part], "<f4").tobytes()
-                crc = zlib.crc32(b"".join(block))
-                db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?)", [encoder, *block, crc])
+            _insert_vectors(db, encoder, vectors)
 
     def _format_in(self, db: sqlite3.Connection) -> int:
         (found,) = db.execute("PRAGMA user_version").fetchone()
@@ -166,6 +163,15 @@ def _bring_up_to_date(db: sqlite3.Connection, name: str, old: list | None, new: 
         db.execute(f"DELETE FROM {name}")
         old = []
     _schema.insert(db, name, new[len(old) :])
+
+
+def _insert_vectors(db: sqlite3.Connection, encoder: str, vectors: dict[bytes, np.ndarray]) -> None:
+    db.execute("DELETE FROM vectors WHERE encoder != ?", [encoder])
+    digests = list(vectors)
+    for part in (digests[at : at + 256] for at in range(0, len(digests), 256)):
+        block = b"".join(part), np.array([vectors[d] for d in part], "<f4").tobytes()
+        crc = zlib.crc32(b"".join(block))
+        db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?)", [encoder, *block, crc])
 
 
 def _read_cells(db: sqlite3.Connection, header: Header) -> Cells:

@@ -133,6 +133,13 @@ def test_a_draft_reads_the_original_again_and_keeps_its_settings(path):
     assert labels(campaign) == {"050": "no", "051": "yes"} and play(campaign).spent == 40
 
 
+def test_a_drafts_exports_follow_its_original(path):
+    for label in ("no", "yes"):
+        write_table(customers().assign(y=[label] + [None] * 119), path, overwrite=True)
+        campaign_on(path).collect()
+        assert read_table(beside(path, "-campaign.csv"))["y"][0] == label
+
+
 ENDS = {
     "send": lambda campaign: campaign.send(),
     "correct": lambda campaign: campaign.correct("000", "no"),

@@ -89,7 +89,8 @@ def _refuse_a_renamed_original(state: State, folder: Folder) -> None:
             f"To go on with it, rename your file back to {path.name.rpartition('-store')[0]}"
             f"{other.suffix}. To start a second campaign, use another folder."
         )
-        if is_same or original_checksum(other) == original_checksum(state):
+        is_same_file = original_checksum(other) == original_checksum(state)
+        if is_same or (is_same_file and other.settings.sheet_read == state.settings.sheet_read):
             raise ValueError(f"{path.name} is a campaign on the same rows and target. {advice}")
         if n_shared > min(ours.total(), theirs.total()) / 2:
             warn(f"{path.name} is a campaign on {n_shared:,} of these rows already. {advice}")

@@ -186,6 +186,14 @@ def test_a_campaign_on_other_rows_starts_and_one_on_more_rows_is_warned(path):
         campaign_on(path.with_name("c.csv"))
 
 
+def test_a_copy_of_a_workbook_starts_a_campaign_on_another_sheet(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx") as book:
+        for name, rows in {"north": range(120), "south": range(200, 260)}.items():
+            customers(rows).to_excel(book, sheet_name=name, index=False)
+    campaign_on(path, sheet="north").send()
+    assert len(campaign_on(shutil.copy(path, tmp_path / "b.xlsx"), sheet="south").table) == 60
+
+
 def test_another_file_of_the_same_name_is_not_mixed_in(path):
     play(campaign_on(path))
     write_table(customers(range(200, 300)), path.with_suffix(".xlsx"))

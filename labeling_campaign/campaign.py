@@ -362,7 +362,8 @@ class Campaign:
         texts = self._ids(ids)
 
         def work(state: State) -> None:
-            _updating.remove(state, _known(state, [i for i in texts if i not in state.removed]))
+            removed = state.removed
+            _updating.remove(state, _known(state, [i for i in texts if i not in removed]))
 
         self._act("remove", work)
 

@@ -93,8 +93,7 @@ def _candidates(state: State, folder: Folder, others: set[Path]) -> list[Path]:
 def _is_known(state: State, path: Path, found: str) -> bool:
     """Whether a file is the campaign's own, or is as `collect` last read it under this name."""
     read = [file for file in state.files if (file.role, file.name) == (COLLECTED, path.name)]
-    is_own = any(file.checksum == found and file.role != COLLECTED for file in state.files)
-    return is_own or bool(read and read[-1].checksum == found)
+    return state.has_seen(found) or bool(read and read[-1].checksum == found)
 
 
 def _read(

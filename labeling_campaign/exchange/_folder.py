@@ -43,13 +43,14 @@ class Folder:
         pattern = f"({_BEFORE_COPY}{re.escape(folded(self.original.stem))})-{kind}{_AFTER_COPY}"
         suffixes = [".sqlite"] if kind == "store" else LIMIT_MB
         names = {path: folded(path.stem) for path in self.files()}
-        others = set(names.values()) - {
-            folded(self.original.stem)
-        }  # "Copy of a" may be an original
-        found = {path: re.fullmatch(pattern, name) for path, name in names.items()}
-        return [
-            p for p, m in found.items() if m and m[1] not in others and p.suffix.lower() in suffixes
-        ]
+        # If "Copy of a" is there too, it is an original with a campaign of its own.
+        others = set(names.values()) - {folded(self.original.stem)}
+        copies = []
+        for path, name in names.items():
+            match = re.fullmatch(pattern, name)
+            if match and match[1] not in others and path.suffix.lower() in suffixes:
+                copies.append(path)
+        return copies
 
     def other_stores(self) -> list[Path]:
         own = self.copies("store")
@@ -62,9 +63,9 @@ class Folder:
         found = (re.match("(.*)-(store|campaign)", names[path]) for path in names.keys() - own)
         campaigns = sorted({ours, *(match[1] for match in found if match)}, key=len, reverse=True)
         kinds = "|".join(["batch", "ties", *EXPORTS])
+        patterns = {c: rf"^{re.escape(c)}$|{re.escape(c)}[ _-]+({kinds})" for c in campaigns}
 
         def owner_of(name: str) -> str:
-            patterns = {c: rf"^{re.escape(c)}$|{re.escape(c)}[ _-]+({kinds})" for c in campaigns}
             return next((c for c in campaigns if re.search(patterns[c], name)), ours)
 
         return {path for path, name in names.items() if owner_of(name) != ours}

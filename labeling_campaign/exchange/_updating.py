@@ -15,7 +15,7 @@ from labeling_campaign.exchange._returned import DAMAGED_IDS, listed_changes, po
 from labeling_campaign.files._tables import checksum, naming, read_file
 from labeling_campaign.store._audit import audit_new_rows
 from labeling_campaign.store._classes import note_classes
-from labeling_campaign.store._history import COLLECTED, TAKEN, File, Mark
+from labeling_campaign.store._history import TAKEN, File, Mark
 from labeling_campaign.store._state import State
 from labeling_campaign.table import _columns
 from labeling_campaign.table._columns import AUDIT, ROUND, find, has_added, rounds_of, stacked
@@ -53,9 +53,8 @@ def update(
 def _read(state: State, folder: Folder, path: Path) -> pd.DataFrame:
     if folder.original.exists() and path.samefile(folder.original):
         return read_original(state, folder)
-    file = File(TAKEN, checksum(path))
-    if not any(seen.checksum == file.checksum and seen.role != COLLECTED for seen in state.files):
-        state.files.append(file)
+    if not state.has_seen(found := checksum(path)):
+        state.files.append(File(TAKEN, found))
     # The exports are UTF-8. Any other text file is likely to be written as the original is.
     is_utf8 = not state.settings.encoding or "\ufffd" not in path.read_text("utf-8", "replace")
     encoding = None if is_utf8 else state.settings.encoding

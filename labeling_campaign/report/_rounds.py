@@ -10,7 +10,7 @@ from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals, _scoring
 from labeling_campaign.report._parts import Report
 from labeling_campaign.store._answers import Answers
-from labeling_campaign.store._state import State, price_of
+from labeling_campaign.store._state import State, total_price
 from labeling_campaign.table._columns import rounds_of
 from utils import TooFewLabels, plots
 from utils.common.money import as_number
@@ -25,7 +25,7 @@ def add_rounds(report: Report, learner: Learner, state: State) -> None:
         with suppress(TooFewLabels):
             then = learner.as_of(keys)
             score = _scoring.score(then, 200, with_rivals=False).loc[metric]
-            spent = as_number(price_of(order for order in paid if order.batch <= number))
+            spent = as_number(total_price(order for order in paid if order.batch <= number))
             scores[number], last = {"spent": spent, **score[:3]}, then
             if then.rows.training.sum() <= 0.75 * n_today:
                 first = then

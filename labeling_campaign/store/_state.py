@@ -13,6 +13,7 @@ import pandas as pd
 from labeling_campaign.store import _codes
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.store._history import (
+    COLLECTED,
     Answer,
     Cancellation,
     Comment,
@@ -77,6 +78,10 @@ class State:
         is_corrected = any(answer.labeler == OWNER for answer in history.answers)
         has_own_rows = any(step.verb in ("update", "remove", "import") for step in history.steps)
         return not (history.orders or history.requests or is_corrected or has_own_rows)
+
+    def has_seen(self, checksum: str) -> bool:
+        """Whether a file with these bytes was written here, or read as the original or an edit."""
+        return any(file.checksum == checksum and file.role != COLLECTED for file in self.files)
 
     # Settings and classes
 
@@ -224,7 +229,7 @@ class State:
     # Money
 
     def spent(self) -> Fraction:
-        return price_of(self.paid())
+        return total_price(self.paid())
 
     def unspent(self) -> Fraction:
         return exact(self.settings.budget) - self.spent()
@@ -232,13 +237,13 @@ class State:
     def unreserved(self) -> Fraction:
         """Return the money that no open order and no request has a claim to."""
         requested = len(self.wanted()) * exact(self.settings.cost)
-        return self.unspent() - price_of(self.owed()) - requested
+        return self.unspent() - total_price(self.owed()) - requested
 
     def room(self) -> int:
         """Return how many more answers can be ordered."""
         return max(self.unreserved() // exact(self.settings.cost), 0)
 
 
-def price_of(orders: Iterable[Order]) -> Fraction:
+def total_price(orders: Iterable[Order]) -> Fraction:
     counts = Counter(order.price for order in orders)
     return sum((n * exact(price) for price, n in counts.items()), Fraction())

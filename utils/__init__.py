@@ -19,6 +19,7 @@ from utils.loop import Run, simulate
 from utils.method import Method
 from utils.oracle import BudgetExceeded, Oracle
 from utils.problem import Problem, make_problem
+from utils.recall import most_positives
 from utils.semi_supervised import SemiSupervised
 from utils.shares import estimate_share
 from utils.strategies import vote_entropy
@@ -52,6 +53,7 @@ __all__ = [
     "mean_interval",
     "metrics",
     "models",
+    "most_positives",
     "paired_gain",
     "plots",
     "repeat",

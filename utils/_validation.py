@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from utils.common.cells import inferred
+from utils.common.errors import check_count
 
 
 def as_labels(values: Any, what: str) -> np.ndarray:
@@ -85,3 +86,19 @@ def as_sample(rows: Any, answers: Any, n_rows: int, name: str) -> tuple[np.ndarr
     if not np.isin(answers, [0, 1]).all():
         raise ValueError(f"{name} must be 0 or 1, and cannot be probabilities.")
     return rows, answers
+
+
+def as_reading(
+    answers: Any, n_rows: int, aim: Any, at_random: Any, risk: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the answers of a search, with an aim and a mark of randomness for each."""
+    answers = np.asarray(answers)
+    is_flat_numbers = answers.ndim == 1 and answers.dtype.kind in "biuf"
+    if not is_flat_numbers or not np.isin(answers[~np.isnan(answers)], [0, 1]).all():
+        raise ValueError("answers must be a flat list of 0 and 1. For text, use answers == 'yes'.")
+    check_count(n_rows, "n_rows", least=len(answers))
+    if not 0 < risk < 1:
+        raise ValueError(f"risk must lie between 0 and 1, not {risk!r}.")
+    if any(np.shape(values) not in ((), answers.shape) for values in (aim, at_random)):
+        raise ValueError("aim and at_random each take one value, or one for every answer.")
+    return answers, np.broadcast_to(aim, answers.shape), np.broadcast_to(at_random, answers.shape)

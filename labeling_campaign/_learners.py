@@ -32,7 +32,7 @@ class Learners:
 
         learner_from = self._features, own, list(state.answers.all), state.former
         if learner_from != self._learner_from:
-            positive = own.positive
+            positive = own.positive if own.find is None else own.find
             if positive is None and rows.key(own.assumed_positive) in rows.known:
                 positive = own.assumed_positive
             self._learner = Learner(

@@ -27,7 +27,8 @@ def start(steps: Steps, given: dict[str, Any]) -> State:
     from labeling_campaign import older
 
     folder = steps.folder
-    if missing := [name for name in ("target", "budget") if name not in given]:
+    needed = ["target", "budget"] if given.get("find") is None else ["target"]
+    if missing := [name for name in needed if name not in given]:
         raise steps.no_store(f"A new campaign needs {'= and '.join(missing)}=.")
     tag, suffix = tag_from(uuid4()), folder.original.suffix
     state = State(tag, suffix, Cells(pd.DataFrame()), History(), [])

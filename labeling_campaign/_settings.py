@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 from labeling_campaign._spelling import bare, folded, plain_name
@@ -30,24 +31,28 @@ def change(state: State, given: dict[str, Any]) -> None:
             values[name] = getattr(Settings, name)
     if "classes" in given:
         values |= _classes(state, values["classes"])
-    if "positive" in given:
-        values["positive"] = state.former.get(state.key(values["positive"]), values["positive"])
+    for name in given.keys() & {"positive", "find"}:
+        values[name] = state.former.get(state.key(values[name]), values[name])
     if "labelers" in given:
         values["labelers"] = _team(state, values["labelers"])
         values.setdefault("overlap", own.overlap if len(values["labelers"]) > 1 else 0)
-    _check(Settings(**vars(own) | values))
+    _check(new := Settings(**vars(own) | values))
+    _check_search(state, new, given)
     state.change_settings(**values)
 
 
 def keep_the_question(state: State, given: dict[str, Any]) -> dict[str, Any]:
     """Refuse to change what the labels are about. Return the other arguments."""
     stored = vars(state.settings) | {"sheet": state.settings.sheet_read}
-    fixed = [name for name in ("target", "id_column", "text", "sheet") if name in given]
+    fixed = [name for name in ("target", "id_column", "text", "sheet", "find") if name in given]
     for name in fixed:
         wanted = given[name] or {"id_column": "id", "sheet": stored["sheet"]}.get(name)
         before, after = (
             sorted(map(plain_name, as_list(names))) for names in (stored[name], wanted)
         )
+        if name == "find":
+            today = state.former.get(state.key(given[name]), given[name])
+            before, after = [state.key(stored[name])], [state.key(today)]
         if before != after and (name != "sheet" or before):
             raise ValueError(
                 f"This campaign has {name}={stored[name]!r}, which cannot become {given[name]!r}. "
@@ -101,10 +106,22 @@ def _team(state: State, given: Any) -> list[str]:
     return [name if name in known else spelled.pop(bare(name), name) for name in names]
 
 
+def _check_search(state: State, own: Settings, given: dict[str, Any]) -> None:
+    if own.find is None:
+        if given.get("recall") is not None:
+            raise ValueError("recall= needs find=, which names the class to look for.")
+    elif not (isinstance(own.recall, Real) and 0 < own.recall <= 1) or own.recall is True:
+        raise ValueError(f"recall must be a share above 0 and up to 1, not {own.recall!r}.")
+    elif own.audit:
+        raise ValueError("A search buys no audit. With find=, leave out audit=, or pass audit=0.")
+    elif state.key(own.positive) not in ("", state.key(own.find)):
+        raise ValueError(f"find={own.find!r} is the positive class, so positive= cannot differ.")
+
+
 def _check(own: Settings) -> None:
     if own.target is None:
         raise ValueError("target must name the column of labels.")
-    check_money(own.budget, own.cost)
+    check_money(0 if own.budget is None and own.find is not None else own.budget, own.cost)
     check_count(own.batch_size, "batch_size")
     check_options(own.header, own.sep, own.decimal, own.encoding)
     team = list(own.labelers)

@@ -9,7 +9,7 @@ from typing import Any, Self
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from labeling_campaign import _opening, _settings
+from labeling_campaign import _finding, _opening, _settings
 from labeling_campaign._learners import Learners
 from labeling_campaign._steps import Steps
 from labeling_campaign.exchange import _batches, _collecting, _exports, _sending, _updating
@@ -17,6 +17,7 @@ from labeling_campaign.exchange._folder import EXPORTS, is_store
 from labeling_campaign.model._embedding import Embedder
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows, strategy_for
+from labeling_campaign.model._ranker import pick_by_rank
 from labeling_campaign.report import _scoring
 from labeling_campaign.report._export import every_label
 from labeling_campaign.report._parts import Report
@@ -63,7 +64,7 @@ class Campaign:
         The name of the column of labels. It is added if the table has no such column. A new
         campaign needs it.
     budget : float
-        The total to spend. A new campaign needs it.
+        The total to spend. A new campaign needs it, unless it has ``find``.
     classes : list or dict
         All possible labels, or a dict from each label to its description. A labeler may also answer
         ``skip``.
@@ -92,6 +93,13 @@ class Campaign:
     positive : optional
         The class to look for when scoring, ranking and using `utils.strategies.greedy`. With two
         classes, the default is the second in sorted order, and it stays that class after a rename.
+    find : optional
+        The class of which nearly every row must be found. The campaign then sends rows by rank,
+        turns to random rows when finds become rare, and stops once ``recall`` is proved. It buys no
+        audit.
+    recall : float, default 0.95
+        The share of that class that must be found. The proof has a risk of 5%, however often you
+        look.
     drop : list of str
         The columns that must not be used as features, such as those that leak the label. They still
         appear in the batch.
@@ -113,7 +121,7 @@ class Campaign:
         the guesses, but they are left out of the batch so that labelers cannot copy them.
     search : str, optional
         A word or phrase to look for, in upper or lower case. Only rows whose text contains it are
-        sent, until only the audit's money is left.
+        sent, until only the audit's money is left. With ``find``, it lasts until the first find.
     seed : int, default 0
         The seed decides every random choice, including any unset ``random_state`` of the model.
     sheet : str, optional
@@ -170,6 +178,8 @@ class Campaign:
         labelers: Sequence[str] = STORED,
         overlap: float = STORED,
         positive: Any = STORED,
+        find: Any = STORED,
+        recall: float = STORED,
         drop: Sequence[str] = STORED,
         model: Any = STORED,
         strategy: strategies.Strategy | None = STORED,
@@ -267,7 +277,8 @@ class Campaign:
         """Return the batch files that are waiting for answers, one per labeler.
 
         If no batch is waiting, this starts a new round and writes its files. At the end of the
-        campaign, the list is empty. With ``pages``, each file has an HTML page beside it.
+        campaign, the list is empty: the budget or the rows are used up, or the recall is proved.
+        With ``pages``, each file has an HTML page beside it.
 
         A batch counts as returned once `collect` has taken any answer from it. Its unanswered rows
         keep their share of the budget, and their file is handed out again when there is no money
@@ -279,7 +290,7 @@ class Campaign:
             A word or phrase that the text of this round's rows must contain. It replaces the
             campaign's own ``search`` for one round.
         """
-        return self._act("send", partial(self._deal, search), _sending.to_hand_out)
+        return self._act("send", partial(self._deal, search))
 
     def collect(
         self, *files: File | Iterable[File], accept_corrections: bool | None = None
@@ -525,53 +536,59 @@ class Campaign:
     def _check(self, state: State) -> None:
         """Refuse a wrong setting before anything is written."""
         state.rows.refuse_other_classes()
-        if state.settings.pages and len(state.rows.known) < 2:
+        own, known = state.settings, state.rows.known
+        if own.pages and len(known) < 2:
             raise ValueError(
                 "pages=True needs classes=, because a page lists the classes to choose from."
             )
-        learner, code = self._learners.of(state), _settings.code_for(state.settings, self._given)
+        if own.find is not None and (len(known) < 2 or state.key(own.find) not in known):
+            raise ValueError(
+                f"find={own.find!r} must be one of two or more classes=. They are "
+                f"{list(known.values())}."
+            )
+        learner, code = self._learners.of(state), _settings.code_for(own, self._given)
         strategy_for(learner, code["strategy"])
         learner.features.warn_of_free_text()
         if callable(code["embed"]) and not self._steps.store.path.exists():
-            Embedder(code["embed"], progress=False)(learner.features.encoder.embed.samples[:1])
+            Embedder(code["embed"], progress=False)(learner.features.embed.samples[:1])
         if state.unspent() < 0:
             warn(
                 f"{_money(state)}: the answers so far cost more than this budget. Raise it to go "
                 "on."
             )
 
-    def _deal(self, search: str | None, state: State) -> None:
-        own, pick = state.settings, None
+    def _deal(self, search: str | None, state: State) -> list[Order]:
+        own, folder = state.settings, self._steps.folder
         again, learner = _sending.release_leavers(state), self._learners.of(state)
-        if not _sending.awaited(state):
-            strategy = _settings.code_for(own, self._given)["strategy"]
-            search = own.search if search is None else search
-            pick = partial(
-                pick_rows, learner, strategy=strategy, search=search, verbose=self._verbose
-            )
-        elif search is not None:
+        strategy = _settings.code_for(own, self._given)["strategy"]
+        if (is_waiting := _sending.awaited(state)) and search is not None:
             warn("A batch is still out, so the search is ignored. Collect that batch first.")
-        _sending.deal_round(state, self._steps.folder, again, pick)
+        if own.find is not None:
+            by_rank = partial(pick_by_rank, learner, strategy, state.notes)
+            return _finding.deal_round(state, folder, again, by_rank, search)
+
+        search = own.search if search is None else search
+        pick = partial(pick_rows, learner, strategy=strategy, search=search, verbose=self._verbose)
+        _sending.deal_round(state, folder, again, None if is_waiting else pick)
         if (n_unsent := len(_audit.unsent(state))) > state.room():
             warn(
                 f"The budget cannot pay for the audit's last {n_unsent} rows. If the audit has "
                 "grown, or rows were added to the table, its score will be biased toward the rows "
                 "that already have a label. Raise the budget to complete it."
             )
+        return _sending.to_hand_out(state)
 
-    def _act(
-        self, verb: str, work: Callable, out: Callable[[State], list[Order]] | None = None
-    ) -> list[Path]:
-        """Make a step, then write the exports, and the batches of the orders that are ``out``."""
-        steps = self._steps
+    def _act(self, verb: str, work: Callable[[State], list[Order] | None]) -> list[Path]:
+        """Make a step, then write the exports, and the batches of any orders that it returns."""
+        steps, out = self._steps, list[Order]()
 
         def with_ties(state: State) -> None:
-            work(state)
+            out[:] = work(state) or []
             _sending.refer_ties(state, steps.folder)
 
         with steps.step(verb, with_ties) as state:
             files_of = partial(_batches.files_of, steps.store, state, steps.folder)
-            paths = files_of(out(state) if out else [])
+            paths = files_of(out)
             if ties := [order for order in state.ties() if not state.answers.verdict(order.id)]:
                 names = ", ".join(path.name for path in files_of(ties))
                 state.notes.append(f"{len(ties)} ties wait for you in {names}.")
@@ -587,7 +604,7 @@ class Campaign:
     def _learner_of(self, state: State, *, is_ranking: bool) -> Learner:
         known, own = state.rows.known, state.settings
         is_last_of_two = len(known) == 2 and state.key(own.assumed_positive) == max(known)
-        if is_ranking and own.positive is None and is_last_of_two:
+        if is_ranking and own.positive is None and own.find is None and is_last_of_two:
             warn_of_assumed_positive(list(known.values()), "The ranking")
         learner = self._learners.of(state)
         learner.features.warn_of_free_text()
@@ -628,4 +645,5 @@ def _known(state: State, ids: list[str]) -> list[str]:
 
 
 def _money(state: State) -> str:
-    return f"Spent {as_number(state.spent()):,} of {state.settings.budget:,}"
+    spent, budget = f"Spent {as_number(state.spent()):,}", state.settings.budget
+    return spent if budget is None else f"{spent} of {budget:,}"

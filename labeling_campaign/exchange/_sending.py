@@ -160,10 +160,14 @@ def refer_ties(state: State, folder: Folder) -> None:
     """Ask the owner about the ties that no third labeler can be paid to settle."""
     if (is_spent := not state.room()) or not awaited(state):
         ties = [tie for tie in state.idle_ties() if is_spent or not _free(state, tie, [])]
-        last = max((o.batch for o in state.history.orders if o.labeler == OWNER), default=0)
-        number = _unused_number(folder, last + 1, [OWNER])
-        shuffled = np.random.default_rng(number).permutation(len(ties))
-        state.place(number, OWNER, [ties[n] for n in shuffled])
+        ask_owner(state, folder, ties)
+
+
+def ask_owner(state: State, folder: Folder, wishes: list[Wish]) -> None:
+    last = max((o.batch for o in state.history.orders if o.labeler == OWNER), default=0)
+    number = _unused_number(folder, last + 1, [OWNER])
+    shuffled = np.random.default_rng(number).permutation(len(wishes))
+    state.place(number, OWNER, [wishes[n] for n in shuffled])
 
 
 def _unused_number(folder: Folder, first: int, names: list[str]) -> int:

@@ -25,6 +25,8 @@ _COLUMN_WEIGHT = 0.1
 _CHINESE_OR_JAPANESE = re.compile("[\u2e80-\u9fff\U00020000-\U0003ffff]")
 _WORDS = {"token_pattern": r"\w+|[^\w\s]", "ngram_range": (1, 2)}
 _LETTERS = {"analyzer": "char_wb", "ngram_range": (2, 4)}
+_STEMS = {"token_pattern": r"(\w{1,5})\w*", "ngram_range": (1, 2)}
+_COUNTS = {"alternate_sign": False, "norm": None, "dtype": np.float32}
 _MADE_UP_TEXTS = ["The quick brown fox jumps over 12 lazy dogs!", "Où est ÇA? Где это? 在哪里", ""]
 
 
@@ -43,12 +45,17 @@ def _spaced(text: str) -> str:
     return _whole(text[:2000])
 
 
+def stems_of(texts: np.ndarray) -> Any:
+    """Return the TF-IDF of the words' first five letters, which stand in for their stems."""
+    hashing = HashingVectorizer(preprocessor=_whole, n_features=2**22, **_STEMS, **_COUNTS)
+    return TfidfTransformer(sublinear_tf=True).fit_transform(hashing.transform(texts))
+
+
 class Ngrams:
     """TF-IDF that stores only the hash of each n-gram, so that a saved model holds no text."""
 
     def __init__(self, texts: np.ndarray, kind: dict[str, Any], read: Callable) -> None:
-        plain = {"alternate_sign": False, "norm": None, "dtype": np.float32}
-        self._hashing = HashingVectorizer(preprocessor=read, **plain, **kind)
+        self._hashing = HashingVectorizer(preprocessor=read, **_COUNTS, **kind)
         counts = self._hashing.transform(texts)
         # Among more than 1,000 texts, an n-gram must appear in at least two.
         self.used = np.flatnonzero(counts.getnnz(axis=0) > (len(texts) > 1000))
@@ -76,6 +83,9 @@ class RowEncoder(TransformerMixin, BaseEstimator):
     def fit(self, table: pd.DataFrame, y: Any = None) -> Self:
         self.table_encoder_ = TableEncoder().fit(self._ordinary(table, self.columns))
         self.used_ = [name for name in self.columns if name not in self.table_encoder_.left_out_]
+        return self.fit_text(table)
+
+    def fit_text(self, table: pd.DataFrame) -> Self:
         self.vectorizers_ = []
         if self.text and (self.ngrams or self.embed is None):
             texts = texts_in(table.iloc[:: len(table) // _VOCABULARY_ROWS + 1], self.text)

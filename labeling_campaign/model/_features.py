@@ -1,6 +1,7 @@
 """Choose a table's feature columns and encode them as a matrix. The encoding uses no labels."""
 
 from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
 from labeling_campaign.model._embedding import Embedder
-from labeling_campaign.model._encoder import RowEncoder
+from labeling_campaign.model._encoder import RowEncoder, stems_of
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import AUDIT, ROUND, find, require
 from labeling_campaign.table._rows import Rows
@@ -21,6 +22,7 @@ from utils.common.lazy import lazy
 _BLOCK = 100_000  # rows encoded at once, and the most that the encoder is fitted on
 _TEXT_BLOCK = _LENDING_ROWS = 10_000
 _MOST_DENSE_CELLS = 50_000_000
+_COLUMNS_IN_SEARCH, _VECTORS_IN_SEARCH = 0.03, 0.5  # their weights, beside words of length 1
 
 
 class Features:
@@ -65,11 +67,12 @@ class Features:
             embed = Embedder(embed, progress=verbose)
         if embed is not None:  # from all over the table
             embed.samples = np.random.default_rng(0).permutation(self.texts[self.texts != ""])
-        self.encoder = RowEncoder(columns, self.text, embed, ngrams=model is None)
-        self.encoder.fit(self._table.iloc[pool[:: len(pool) // _BLOCK + 1]])
-        self.left_out = reasons | self.encoder.table_encoder_.left_out_
+        self.embed, self._has_ngrams = embed, model is None
+        self._sample = self._table.iloc[pool[:: len(pool) // _BLOCK + 1]]
+        self.column_encoder = RowEncoder(columns, [], None, self._has_ngrams).fit(self._sample)
+        self.left_out = reasons | self.column_encoder.table_encoder_.left_out_
         self._free_text = [name for name, why in self.left_out.items() if why == FREE_TEXT]
-        if not (self.encoder.used_ or self.text):
+        if not (self.column_encoder.used_ or self.text):
             advice = self._free_text and f" To learn from text, pass text={self._free_text[0]!r}."
             raise ValueError(
                 f"No column is left to learn from. Left out: {self.left_out}.{advice or ''}"
@@ -87,6 +90,23 @@ class Features:
         return self._encoded(positions) if len(self.texts) > 2 * _TEXT_BLOCK else self.X[positions]
 
     @lazy
+    def encoder(self) -> RowEncoder:
+        encoder = copy(self.column_encoder).set_params(text=self.text, embed=self.embed)
+        return encoder.fit_text(self._sample)
+
+    @lazy
+    def X_for_search(self) -> Any:
+        """Stems and their pairs, which take a tenth of the time that `X` does on long texts."""
+        blocks = [stems_of(self.texts)]
+        if self.column_encoder.used_:
+            blocks.append(_COLUMNS_IN_SEARCH * self.column_encoder.transform(self._table))
+        if self.embed is not None:
+            vectors = self.embed(self.texts)
+            vectors = normalize(vectors - vectors.mean(axis=0))
+            blocks.append(sparse.csr_matrix(_VECTORS_IN_SEARCH * vectors))
+        return sparse.hstack(blocks, format="csr")
+
+    @lazy
     def X(self) -> Any:
         X = self._encoded(np.arange(len(self._table)))
         fits_dense = not self.text and np.prod(X.shape) <= _MOST_DENSE_CELLS
@@ -97,8 +117,8 @@ class Features:
         return self.X[~self.audit] if self.audit.any() else self.X
 
     def _encoded(self, positions: np.ndarray) -> Any:
-        if self.encoder.embed is not None:
-            self.encoder.embed(self.texts[positions])  # under one progress bar
+        if self.embed is not None:
+            self.embed(self.texts[positions])  # under one progress bar
         parts = gen_batches(len(positions), _TEXT_BLOCK if self.text else _BLOCK)
         X = [self.encoder.transform(self._table.iloc[positions[part]]) for part in parts]
         return sparse.vstack(X, format="csr") if sparse.issparse(X[0]) else np.vstack(X)
@@ -106,7 +126,7 @@ class Features:
     def vector_in(self, X: Any) -> slice:
         """Return the columns that hold the texts' vectors."""
         stop = X.shape[1] - sum(len(ngrams.used) for ngrams in self.encoder.vectorizers_)
-        return slice(stop - (self.encoder.embed.width if self.encoder.embed else 0), stop)
+        return slice(stop - (self.embed.width if self.embed else 0), stop)
 
     def of_names(self, names: np.ndarray) -> Any:
         """Encode class names as rows. Each borrows its vector from ten texts with similar words."""

@@ -41,7 +41,7 @@ def pick_rows(
     for_sale, notes = _one_of_each_text(learner, is_taken), list[str]()
     if search is not None and least_audited < size:  # a search leaves the audit its money
         size -= max(least_audited, 0)
-        for_sale, notes = _matching(learner, for_sale, search)
+        for_sale, notes = matching(learner, for_sale, search)
 
     waiting, for_sale = np.flatnonzero(for_sale & rows.audit), for_sale & ~rows.audit
     n_audited = min(max(size // 2, least_audited), size, len(waiting))
@@ -57,7 +57,7 @@ def pick_rows(
         elif by_doubt and n_chosen:
             parts["chosen as uncertain"] = _typical(learner, n_chosen, for_sale, rng, True)
         elif n_chosen:
-            parts["chosen by the strategy"] = _by_strategy(
+            parts["chosen by the strategy"] = by_strategy(
                 learner, strategy, n_chosen, for_sale, rng
             )
     except TooFewLabels:
@@ -76,12 +76,12 @@ def _one_of_each_text(learner: Learner, is_taken: np.ndarray) -> np.ndarray:
     """Offer each text once. Rows without a text may differ otherwise, but a batch gets only one."""
     copies = learner.features.copies
     for_sale = copies.one_each(besides=is_taken)
-    if learner.features.encoder.used_:
+    if learner.features.column_encoder.used_:
         for_sale[np.flatnonzero(copies.is_empty & ~is_taken)[:1]] = True
     return for_sale
 
 
-def _matching(learner: Learner, for_sale: np.ndarray, search: str) -> tuple[np.ndarray, list[str]]:
+def matching(learner: Learner, for_sale: np.ndarray, search: str) -> tuple[np.ndarray, list[str]]:
     texts, audit = learner.features.texts, learner.rows.audit
     if not len(texts) or not isinstance(search, str) or not search.strip():
         raise ValueError(
@@ -89,7 +89,7 @@ def _matching(learner: Learner, for_sale: np.ndarray, search: str) -> tuple[np.n
         )
     matches = np.array([search.casefold() in text.casefold() for text in texts])
     notes = [f"{matches.sum():,} of {len(texts):,} rows contain {search!r}."]
-    if (expected := matches.mean() * audit.sum()) < FEWEST_OF_A_KIND:
+    if audit.any() and (expected := matches.mean() * audit.sum()) < FEWEST_OF_A_KIND:
         notes.append(
             f"The audit is too small to score a class so rare: its {audit.sum()} rows hold about "
             f"{expected:.1f} such rows, and a score needs {FEWEST_OF_A_KIND}."
@@ -136,7 +136,7 @@ def _covering(K: np.ndarray, closest: np.ndarray, weights: np.ndarray, size: int
     return picks
 
 
-def _by_strategy(
+def by_strategy(
     learner: Learner,
     strategy: strategies.Strategy,
     size: int,
@@ -155,7 +155,7 @@ def _by_strategy(
         batch_size=size,
     )
     X, is_own = learner.features.X_pool, strategy not in vars(strategies).values()
-    if is_own and learner.is_text_model and learner.features.encoder.embed:
+    if is_own and learner.is_text_model and learner.features.embed:
         X = X[:, : model.vector.stop].toarray()  # a user's strategy may expect plain vectors
         with many_classes():
             model = models.text_logistic().fit(X[state.bought], state.labels)

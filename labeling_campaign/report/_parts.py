@@ -45,6 +45,13 @@ class Report:
         that the model could then decide.
     shares : DataFrame
         The estimated share of the rows in each class, with its 95% interval.
+    recall : Series
+        With ``find``, the number ``found``, the lower bound ``low`` on the recall, and whether the
+        target is ``proved``. The bounds of all reports hold together, with a risk of 5%.
+    reading_left : int
+        With ``find``, a rough estimate of how many more rows must be read for the proof.
+    method : str
+        With ``find``, a paragraph that describes the search and its proof, for a paper.
     agreement : float
         The agreement among the labelers (Krippendorff's alpha). It is NaN while it is undefined.
     labelers : DataFrame
@@ -69,6 +76,9 @@ class Report:
     risk: float | None = None
     forecast: pd.DataFrame | None = None
     shares: pd.DataFrame | None = None
+    recall: pd.Series | None = None
+    reading_left: int | None = None
+    method: str | None = None
     agreement: float = np.nan
     labelers: pd.DataFrame | None = None
     disagreements: pd.DataFrame | None = None

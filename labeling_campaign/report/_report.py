@@ -7,6 +7,7 @@ from labeling_campaign.model._learner import Learner, many_classes
 from labeling_campaign.report import _scoring
 from labeling_campaign.report._automatic import add_automatic
 from labeling_campaign.report._parts import MOST_SHOWN, Report
+from labeling_campaign.report._recall import add_search
 from labeling_campaign.report._rounds import add_rounds
 from labeling_campaign.report._shares import add_shares
 from labeling_campaign.report._team import add_team, with_own_ids
@@ -20,7 +21,23 @@ from utils.common.errors import NoProbabilities, listed
 
 
 def make_report(learner: Learner, state: State, money: str, precision: float) -> Report:
-    report, rows, answers = Report(), learner.rows, state.answers
+    report = Report()
+    if state.settings.find is None:
+        _add_audit(report, learner, state, money, precision)
+    else:
+        add_search(report, learner, state, money)
+        _add_new_classes(report, state)
+    add_team(report, learner.rows, state.answers)
+    if state.settings.find is None:
+        _add_suspects(report, learner)
+    _add_comments(report, state)
+    return report
+
+
+def _add_audit(
+    report: Report, learner: Learner, state: State, money: str, precision: float
+) -> None:
+    rows = learner.rows
     n_audited = np.sum(rows.audit & rows.labeled)
     report._say(f"{money}. {rows.labeled.sum():,} rows have a label, {n_audited} in the audit.")
     if n_audited:
@@ -39,10 +56,6 @@ def make_report(learner: Learner, state: State, money: str, precision: float) ->
         add_rounds(report, learner, state)
         add_automatic(report, learner, state, precision)
     add_shares(report, learner, state)
-    add_team(report, rows, answers)
-    _add_suspects(report, learner)
-    _add_comments(report, state)
-    return report
 
 
 def _add_gaps(report: Report, state: State) -> None:

@@ -113,6 +113,14 @@ class Look(NamedTuple):
     risk: float
 
 
+class Draw(NamedTuple):
+    """A row that left the unread ones of a search. They are noted from the first random one on."""
+
+    step: int
+    id: str
+    aim: int  # what `utils.most_positives` aims at with this row, or 0 if it was no random draw
+
+
 class Page(NamedTuple):
     """How a page from an older format names itself, in its saved files and in the browser."""
 
@@ -138,6 +146,7 @@ class History:
     audit: list[Mark] = field(default_factory=list)
     removals: list[Mark] = field(default_factory=list)
     looks: list[Look] = field(default_factory=list)
+    draws: list[Draw] = field(default_factory=list)
     pages: list[Page] = field(default_factory=list)
 
     def __len__(self) -> int:

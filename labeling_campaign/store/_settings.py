@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 CODE = "model", "strategy", "embed"
+OF_A_CLASS = "positive", "assumed_positive", "find"  # these follow their class to a new name
 PASS_AGAIN = "(a function or a model)"  # stands in for code, which may hold an API key
 
 
@@ -23,6 +24,8 @@ class Settings:
     labelers: Sequence[str] = ()
     overlap: float = 0
     positive: Any = None
+    find: Any = None
+    recall: float = 0.95
     drop: Sequence[Any] = ()
     model: str | None = None
     strategy: str | None = None

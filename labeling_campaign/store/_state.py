@@ -34,6 +34,8 @@ from utils.common.cells import as_column, as_text, key
 from utils.common.money import exact
 from utils.common.votes import OWNER, SKIP
 
+_ENDLESS = 10**12  # more answers than any table needs
+
 
 @dataclass(eq=False)
 class Cells:
@@ -257,7 +259,10 @@ class State:
         return total_price(self.paid())
 
     def unspent(self) -> Fraction:
-        return exact(self.settings.budget) - self.spent()
+        own = self.settings
+        if own.budget is None:  # only a search may have none
+            return _ENDLESS * exact(own.cost)
+        return exact(own.budget) - self.spent()
 
     def unreserved(self) -> Fraction:
         """Return the money that no open order and no request has a claim to."""

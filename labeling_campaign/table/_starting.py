@@ -33,7 +33,9 @@ def with_columns(
 def started(table: pd.DataFrame, own: Any, former: Any) -> Rows:
     """Start a table with a `Campaign`'s ``own`` settings. The budget limits the default audit."""
     asked = own.target, own.id_column, own.classes, former, own.cased
+    if own.find is not None:  # a search has no audit, even if its table is another campaign's
+        table = table.assign(**{find(table, AUDIT) or AUDIT: False})
     rows = understand(table, *asked, text=own.text, strict=True)
-    most = min(100, labels_for(own.budget, own.cost) // 5)
+    most = min(100, labels_for(own.budget or 0, own.cost) // 5)
     table = with_columns(rows, own.id_column, own.audit, own.seed, most)
     return understand(table, *asked, text=own.text)

@@ -1,0 +1,58 @@
+"""The rounds of a campaign with ``find``: by rank, then at random, until the recall is proved."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from labeling_campaign.exchange import _sending
+from labeling_campaign.exchange._folder import Folder
+from labeling_campaign.store._history import Order
+from labeling_campaign.store._search import Search
+from labeling_campaign.store._state import State
+
+_NO_ROWS = np.empty(0, dtype=int)
+
+
+def deal_round(
+    state: State, folder: Folder, again: list[_sending.Wish], by_rank: Callable, word: str | None
+) -> list[Order]:
+    """Place a round's orders, and return those that wait for an answer."""
+    search = Search(state, passed_on=[row_id for row_id, _ in again])
+    n_orders, is_new_round = len(state.history.orders), not _sending.awaited(state)
+
+    def choose(size: int, is_taken: np.ndarray, least_audited: int) -> np.ndarray:
+        return _choose(state, search, by_rank, word, size)
+
+    state.notes.append(search.summary())
+    if not search.is_proved or state.wanted():
+        _sending.deal_round(state, folder, again, choose if is_new_round else None)
+    if search.is_proved:
+        return [order for order in _sending.to_hand_out(state) if order.replaces]
+
+    if is_new_round and len(state.history.orders) == n_orders:
+        # Skipped rows count as missed until the owner decides them, all in one file.
+        answers = state.answers
+        skipped = [i for i in state.rows.ids[search.is_skipped] if i in answers.by_id]
+        _sending.ask_owner(state, folder, [(i, answers.question(i)) for i in skipped])
+    can_go_on = state.room() and search.is_unread.any()
+    return _sending.to_hand_out(state) or (state.ties() if can_go_on else [])
+
+
+def _choose(
+    state: State, search: Search, by_rank: Callable, word: str | None, size: int
+) -> np.ndarray:
+    first_word = None if search.found else state.settings.search
+    if search.is_proved or not search.is_unread.any():
+        return _NO_ROWS
+    if word is not None:
+        return by_rank(size, search.is_unread, word)
+    if (is_due := search.is_unread & ~search.can_be_drawn).any():
+        return by_rank(size, is_due, first_word)  # no random row can speak for these
+    if search.rows_needed([], []) == 0:
+        state.notes.append("No new row is needed, unless an open one turns out to be a find.")
+        return _NO_ROWS
+    if not search.is_time_to_prove():
+        return by_rank(size, search.is_unread, first_word)
+    drawn = search.draw(size)
+    state.notes.append(f"This batch: {len(drawn)} rows drawn at random, for the proof.")
+    return drawn

@@ -1,0 +1,57 @@
+"""Choose rows for a search: those that are most likely to be of the positive class."""
+
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from labeling_campaign.model._learner import Learner
+from labeling_campaign.model._picking import by_strategy, matching
+from utils import TooFewLabels, strategies
+
+_PRESUMED = 100
+
+
+def pick_by_rank(
+    learner: Learner,
+    strategy: strategies.Strategy | None,
+    notes: list[str],
+    size: int,
+    is_unread: np.ndarray,
+    search: str | None,
+) -> np.ndarray:
+    """Return the positions of a batch, with each text once, and add an account to ``notes``."""
+    rows, for_sale = learner.rows, np.zeros_like(is_unread)
+    for_sale[learner.features.copies.firsts(is_unread)] = True
+    if search is not None:
+        for_sale, said = matching(learner, for_sale, search)
+        notes += said
+    rng = np.random.default_rng([learner.seed, 1, int(for_sale.sum())])
+    offered = rng.permutation(np.flatnonzero(for_sale))  # so equal scores come in random order
+    size, how = min(size, len(offered)), "by rank"
+    try:
+        if learner.positive not in rows.keys:
+            raise TooFewLabels
+        if strategy is None:
+            picked = offered[np.argsort(-_scores(learner, offered, rng), kind="stable")[:size]]
+        else:
+            picked = by_strategy(learner, strategy, size, for_sale, rng)
+    except TooFewLabels:
+        picked, how = offered[:size], "by chance, since there are too few labels for a ranking"
+    notes.append(f"This batch: {size} rows chosen {how}.")
+    return rng.permutation(picked)
+
+
+def has_own_ranker(learner: Learner) -> bool:
+    """The usual model for text is too slow to train on thousands of abstracts in every round."""
+    return learner.is_text_model and learner.guesses is None
+
+
+def _scores(learner: Learner, offered: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    rows = learner.rows
+    if not has_own_ranker(learner):
+        return learner.probabilities(offered)[:, learner.class_keys == learner.positive].sum(axis=1)
+    # Most unread rows are negative. With some presumed so, positive examples alone are a start.
+    presumed = rng.permutation(np.flatnonzero(~rows.labeled))[:_PRESUMED]
+    X, taught = learner.features.X_for_search, np.r_[np.flatnonzero(rows.labeled), presumed]
+    svm = LinearSVC(C=0.3, class_weight="balanced", tol=0.01, random_state=learner.seed)
+    svm.fit(X[taught], rows.keys[taught] == learner.positive)
+    return svm.decision_function(X)[offered]

@@ -1,0 +1,120 @@
+"""A search's report: the finds, the bound on the recall, the reading that is left, the method."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+import utils
+from labeling_campaign.model._learner import Learner
+from labeling_campaign.model._ranker import has_own_ranker
+from labeling_campaign.report._parts import Report
+from labeling_campaign.store._search import RISK, Search
+from labeling_campaign.store._state import State
+from labeling_campaign.table._columns import rounds_of
+from utils import plots
+
+
+def add_search(report: Report, learner: Learner, state: State, money: str) -> None:
+    search, rows = Search(state), state.rows
+    readings = _readings(state, search)
+    report.recall = pd.Series(
+        {"found": search.found, "low": search.low, "proved": search.is_proved}, dtype=object
+    )
+    report._say(f"{money}. {len(readings):,} of the {len(rows.ids):,} rows have been read.")
+    report._say(
+        f"{search.summary()} At most {search.missed:,} more rows would be labeled "
+        f"{rows.known[search.key]!r}. All reports together have a risk of {RISK:.0%} that this "
+        "bound fails. It is about the labelers' answers, so it does not count the rows that they "
+        "wrongly passed over."
+    )
+    _add_what_is_left(report, state, search, readings)
+    _draw(readings, search)
+    report.method = _method(learner, state, search, readings)
+    report._say(f"Method. {report.method}")
+
+
+def _readings(state: State, search: Search) -> pd.DataFrame:
+    """Return each row that labelers have answered, in the order of sending."""
+    rows = state.rows
+    ids = pd.Index(dict.fromkeys(order.id for order in state.paid()), dtype=object)
+    ids = ids[ids.isin(rows.ids) & ~ids.isin(rows.ids[rounds_of(rows.table) == 0])]
+    is_random = ids.isin([draw.id for draw in state.history.draws if draw.aim])
+    return pd.DataFrame({"is_find": search.is_find[rows.positions(ids)], "is_random": is_random})
+
+
+def _add_what_is_left(report: Report, state: State, search: Search, readings: pd.DataFrame) -> None:
+    report.reading_left = 0
+    if search.is_proved:
+        return
+    n_due = len(search.copies.firsts(search.is_unread & ~search.can_be_drawn))
+    n_pool, aim, drawn = int(search.can_be_drawn.sum()), search.aim, readings[readings["is_random"]]
+    # Before any random row, expect half as many positives as the proof could live with.
+    rate = (drawn["is_find"].sum() + 1) / (len(drawn) + 2 * (len(drawn) + n_pool + 1) / aim)
+    expected = np.diff(np.round(rate * np.arange(n_pool + 1))).astype(int).tolist()
+    needed = search.rows_needed(expected, [aim] * n_pool)
+    n_texts = len(search.copies.firsts(search.can_be_drawn))
+    n_out = len({order.id for order in state.owed()})
+    report.reading_left = n_out + n_due + (n_texts if needed is None else min(needed, n_texts))
+    report._say(
+        f"Expect to read about {report.reading_left:,} more rows. That is a rough guess: finds by "
+        "rank make the proof cheaper, and finds among random rows make it dearer."
+    )
+    if n_skipped := np.sum(search.is_skipped | search.is_given_up):
+        report._say(
+            f"{n_skipped:,} skipped or tied rows count as missed until they have a label. You can "
+            "give them one with campaign.correct, or send them out with campaign.ask_again."
+        )
+    if n_late := np.sum(search.is_late & search.is_unread):
+        report._say(
+            f"{n_late:,} unread rows were added after the random rows began, so they count as "
+            "missed until they are read. If they are many, it is cheaper to start a new search "
+            "from a copy of the campaign file, in another folder."
+        )
+
+
+def _draw(readings: pd.DataFrame, search: Search) -> None:
+    ax, at_start = plt.subplots()[1], max(search.found - readings["is_find"].sum(), 0)
+    found = at_start + np.cumsum([0, *readings["is_find"]])
+    is_random = np.append(readings["is_random"], False).astype(bool)
+    ax.step(range(len(found)), found, where="post", color=plots.color("greedy"), label="found")
+    if is_random.any():
+        most = search.found + search.missed
+        shade = ax.fill_between(range(len(found)), most, where=is_random, alpha=0.15, lw=0)
+        shade.set(color=plots.color("random"), label="random rows")
+        ax.axhline(most, color="black", linestyle=":", label="the most that there can be")
+    ax.set(xlabel="Rows read", ylabel="Rows found", xlim=(0, len(search.is_find)), ylim=(0, None))
+    ax.set_title("Finds against readings")
+    ax.legend(loc="lower right")
+
+
+def _method(learner: Learner, state: State, search: Search, readings: pd.DataFrame) -> str:
+    own, rows = state.settings, state.rows
+    ranked, drawn = (readings["is_find"][readings["is_random"] == by] for by in (False, True))
+    ranker = "a classifier" if own.strategy is None else "a custom strategy"
+    if has_own_ranker(learner) and own.strategy is None:
+        features = "word stems, their pairs and embeddings" if own.embed else "word stems and pairs"
+        ranker = f"a linear support vector machine on {features}"
+    given = rounds_of(rows.table) == 0
+    n_given = np.sum(given & search.is_find)
+    first = f"by the search term {own.search!r}" if own.search else "at random"
+    facts = [
+        f"We searched {len(rows.ids):,} records for those labeled {rows.known[search.key]!r}, with "
+        f"labeling_campaign {utils.__version__}.",
+        f"We began with {given.sum():,} labeled records, {n_given:,} of them relevant."
+        if n_given
+        else f"Until the first find, records were chosen {first}.",
+        f"Labelers read {len(ranked):,} records in batches, ranked by {ranker} that was trained "
+        f"again after each batch, and found {ranked.sum():,}.",
+        f"They also read {len(drawn):,} records that were drawn at random from the unread ones, "
+        f"without replacement, and found {drawn.sum():,}." * bool(len(drawn)),
+        "From these we bounded the number of relevant records with a test by betting, which holds "
+        "at all looks together and assumes nothing about the ranking (see Waudby-Smith and Ramdas "
+        "2020)." * bool(len(drawn)),
+        f"{len(state.removed):,} other records were removed." * bool(state.removed),
+        "Records with the same text were read once." * bool(np.any(search.copies.counts > 1)),
+        f"With {1 - RISK:.0%} confidence, the {search.found:,} records found are at least "
+        f"{search.percent} of those that the labelers would have called relevant had they read "
+        f"all. The target was {100 * own.recall:g}%, and it was "
+        f"{'reached' if search.is_proved else 'not proved'}.",
+    ]
+    return " ".join(filter(None, facts))

@@ -1,4 +1,4 @@
-"""Read and write CSV and XLSX files as people really save them. No labels are involved here."""
+"""Read CSV, XLSX and RIS files as people really save them, and write tables. No labels here."""
 
 from labeling_campaign.files._tables import read_table, write_table
 

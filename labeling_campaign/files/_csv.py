@@ -33,6 +33,11 @@ _NUMBER_WITH = {
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
+_TAGGED_RECORDS = re.compile(r"\s*((1\.\s+)?TY  - |PMID- \d|FN .*\s+VR \d)")
+OTHER_EXPORTS = (
+    "From Web of Science, export RIS or a tab-delimited file. PubMed's CSV has no abstracts, so "
+    "open its PubMed format in a reference manager, and export RIS from there."
+)
 
 
 def read(
@@ -45,13 +50,9 @@ def read(
     joined: bool = False,
     drop_totals: bool = False,
 ) -> pd.DataFrame:
-    data = path.read_bytes()
-    if encoding:
-        text = _decoded(data, encoding)
-    else:
-        text, is_unicode = decode(data)
-        if not is_unicode:
-            _warn_of_encoding(path, text)
+    text = text_of(path, encoding)
+    if _TAGGED_RECORDS.match(text):
+        raise ValueError(f"It holds no table. If it is RIS, end its name in .ris. {OTHER_EXPORTS}")
     if "\ufeff" in text:  # another export starts there, perhaps without a line break before it
         first_line = re.split("[\r\n]", text[:100_000], maxsplit=1)[0]
         text = re.sub(f"\n?\ufeff(?={re.escape(first_line)}[\r\n])", "\n", text)
@@ -64,7 +65,7 @@ def read(
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     # StringIO would take four bytes per character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    del data, text
+    del text
     rows = _whole_rows(csv.reader(lines, delimiter=sep, strict=True, **quoting), sep)
     names, below = _layout.split(rows, header, may_be_survey=drop_totals, is_batch=joined)
     columns = _text_columns(_fitting_rows(below, names), len(names))
@@ -105,6 +106,15 @@ def write(table: pd.DataFrame, path: Path) -> None:
         encoding="utf-8-sig",  # without the byte-order mark, Excel misreads accents
         lineterminator="\r\n",
     )
+
+
+def text_of(path: Path, encoding: str | None) -> str:
+    if encoding:
+        return _decoded(path.read_bytes(), encoding)
+    text, is_unicode = decode(path.read_bytes())
+    if not is_unicode:
+        _warn_of_encoding(path, text)
+    return text
 
 
 def decode(data: bytes) -> tuple[str, bool]:

@@ -1,4 +1,4 @@
-"""What CSV and XLSX share: size limits, safe writing, and errors that name their file."""
+"""What the formats share: size limits, safe writing, and errors that name their file."""
 
 import codecs
 import hashlib
@@ -14,7 +14,7 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from labeling_campaign.files import _csv, _xlsx
+from labeling_campaign.files import _csv, _ris, _xlsx
 from utils.common.cells import texts_of
 from utils.common.errors import check_count
 
@@ -30,7 +30,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV file of up to 500 MB, or an XLSX file of up to 50 MB.
+    """Read a CSV or RIS file of up to 500 MB, or an XLSX file of up to 50 MB.
 
     Only an empty cell counts as missing, so ``NA`` stays text. So do ``007`` and an 18-digit id.
     A row of totals at the end is left out, with a warning.
@@ -38,7 +38,8 @@ def read_table(
     Parameters
     ----------
     path : str or Path
-        The file to read. Its name must end in ``.csv``, ``.tsv``, ``.txt`` or ``.xlsx``.
+        The file to read. Its name must end in ``.csv``, ``.tsv``, ``.txt``, ``.ris`` or
+        ``.xlsx``.
     sheet : str, optional
         The name of the sheet to read from an XLSX file. The default is the first visible sheet that
         holds a table.
@@ -52,7 +53,7 @@ def read_table(
         The decimal mark of the numbers in a CSV file. By default it is detected, except that a file
         separated by commas is assumed to use a point.
     encoding : str, optional
-        The text encoding of a CSV file. By default, UTF-8 and UTF-16 with a byte-order mark are
+        The encoding of a CSV or RIS file. By default, UTF-8 and UTF-16 with a byte-order mark are
         detected, and any other file is read as Windows-1252, with a warning.
 
     Examples
@@ -95,13 +96,15 @@ def read_file(
     path: Path, sheet: str | None = None, needs: Any = (), usual: Any = "", **options: Any
 ) -> pd.DataFrame:
     """Without ``sheet``, prefer a sheet that has the columns ``needs``, then the ``usual`` one."""
-    _check_readable(path)
+    _check_readable(path, LIMIT_MB | {".ris": LIMIT_MB[".csv"]})  # never a batch or an export
     # Files with known columns are mostly the tool's own, in which every row counts.
     drop_totals = options.pop("drop_totals", not needs)
     with naming(path):
         if path.suffix.lower() == ".xlsx":
             usual = usual or ("table" if needs else "")
             return _xlsx.read(path, options.get("header"), sheet, needs, usual, drop_totals)
+        if path.suffix.lower() == ".ris":
+            return _ris.read(_csv.text_of(path, options.get("encoding")))
         return _csv.read(path, drop_totals=drop_totals, **options)
 
 
@@ -117,12 +120,14 @@ def read_every_table(path: Path) -> list[pd.DataFrame]:
         return [_csv.read(path, as_text=True, joined=True)]
 
 
-def _check_readable(path: Path) -> None:
+def _check_readable(path: Path, limits: dict[str, int] = LIMIT_MB) -> None:
     suffix = path.suffix.lower()
-    if suffix not in LIMIT_MB:
+    if suffix in (".ciw", ".nbib"):
+        raise ValueError(f"Cannot read {path.name}. {_csv.OTHER_EXPORTS}")
+    if suffix not in limits:
         raise ValueError(f"Cannot read {path.name}. Save it as .csv or .xlsx.")
     size = path.stat().st_size / 1e6
-    if size > LIMIT_MB[suffix]:
+    if size > limits[suffix]:
         raise ValueError(
             f"{path.name} has {size:,.0f} MB, and the limit is {LIMIT_MB['.csv']} MB for CSV and "
             f"{LIMIT_MB['.xlsx']} MB for XLSX. Use a random sample of the rows as your pool."

@@ -42,7 +42,7 @@ def assert_installed(printed):
 @pytest.fixture(autouse=True)
 def changes_no_other_package(monkeypatch):
     monkeypatch.delenv("LABELING_BUDGET_SOURCE")
-    not_in_colab = ["labeling-budget", "python-calamine"]
+    not_in_colab = ["labeling-budget", "python-calamine", "rispy"]
     pip("uninstall", "--yes", "--quiet", *not_in_colab)
     before = pip("freeze")
     yield

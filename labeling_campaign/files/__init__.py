@@ -1,4 +1,4 @@
-"""Read CSV, XLSX and RIS files as people really save them, and write tables. No labels here."""
+"""Read and write CSV and XLSX as people really save them, and read RIS. No labels are involved."""
 
 from labeling_campaign.files._tables import read_table, write_table
 

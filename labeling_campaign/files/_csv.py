@@ -33,10 +33,12 @@ _NUMBER_WITH = {
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
+_WEB_OF_SCIENCE = re.compile(r"([A-Z][A-Z\d]\t){4}")  # quotes no cell, until Excel saves it
+_HALF_QUOTED_CELL = re.compile(r'\t"(?!([^"\t\r\n]|"")*+"([\t\r\n]|\Z))')
 _TAGGED_RECORDS = re.compile(r"\s*((1\.\s+)?TY  - |PMID- \d|FN .*\s+VR \d)")
 OTHER_EXPORTS = (
-    "From Web of Science, export RIS or a tab-delimited file. PubMed's CSV has no abstracts, so "
-    "open its PubMed format in a reference manager, and export RIS from there."
+    "From Web of Science, export RIS or a tab-delimited file. From PubMed, export CSV, which has "
+    "no abstracts, or open the PubMed format in a reference manager and export RIS from there."
 )
 
 
@@ -202,6 +204,8 @@ def _quoting(text: str, sep: str) -> dict[str, Any]:
     def is_made_of(quoted: str, plain: str) -> bool:
         return bool(re.fullmatch(rf'(?:(?:"(?:{quoted})*+"|(?:{plain})*+)(?:[{end}]|\Z))*+', text))
 
+    if _WEB_OF_SCIENCE.match(text) and _has_whole_lines(text, sep):
+        return {"quotechar": None} if _HALF_QUOTED_CELL.search(text) else {}
     may_be_bare = sep in ("\t", _NO_SEPARATOR) and '"' in text
     if not (may_be_bare or '\\"' in text) or is_made_of('[^"]++|""', f'[^"{end}]++'):
         return {}
@@ -212,8 +216,11 @@ def _quoting(text: str, sep: str) -> dict[str, Any]:
 
 def _has_bare_quotes(text: str, sep: str) -> bool:
     """Whether some cell goes on after its closing quotation mark, and each line is a whole row."""
-    if not re.search(rf'(?:^|[{sep}\r\n])"([^"{sep}\r\n]|"")*+"[^{sep}\r\n]', text):
-        return False
+    goes_on = re.search(rf'(?:^|[{sep}\r\n])"([^"{sep}\r\n]|"")*+"[^{sep}\r\n]', text)
+    return bool(goes_on) and _has_whole_lines(text, sep)
+
+
+def _has_whole_lines(text: str, sep: str) -> bool:
     lines = filter(str.strip, _LINE_BREAK.split(text))
     rows = list(dropwhile(lambda line: sep not in line, lines))  # below any title
     width = max((row.rstrip().count(sep) for row in rows), default=0)

@@ -24,7 +24,9 @@ def read(text: str) -> pd.DataFrame:
     records = rispy.loads(
         "\n".join(lines), mapping=names, list_tags=list(names), delimiter_tags_mapping={}
     )
-    table = pd.DataFrame([{name: _cell(name, record[name]) for name in record} for record in records])
+    table = pd.DataFrame(
+        [{name: _cell(name, record[name]) for name in record} for record in records]
+    )
     table = table.reindex(columns=list(dict.fromkeys([*_IDENTIFYING, *table])))
     table.insert(0, "id", _ids(table))
     return table
@@ -55,8 +57,7 @@ def _regular_lines(text: str) -> list[str]:
 
 
 def _cell(name: str, values: str | list[str]) -> str | None:
-    if isinstance(values, str):
-        return values
+    values = [values] if isinstance(values, str) else values
     kept = values if name.endswith("authors") else dict.fromkeys(values)  # people share names
     return "; ".join(filter(None, kept)) or None
 

@@ -15,7 +15,7 @@ _NAMES |= {"T1": "title", "N2": "abstract", "A1": "authors"}
 _NAMES |= dict.fromkeys(["JF", "JO", "T2"], "journal")
 _IDENTIFYING = ["title", "abstract", "authors", "year", "doi"]
 # Where files were joined, the next one may start in the line of the last ER.
-_TAGGED = re.compile(r"(?:ER  -)?[\s\ufeff]*([A-Z][A-Z0-9])  -(.*)")
+_TAGGED = re.compile(r"(?:ER  -)?[\s\ufeff]*([A-Z][A-Z0-9])\s\s[-–](.*)")
 
 
 def read(text: str) -> pd.DataFrame:
@@ -58,6 +58,7 @@ def _regular_lines(text: str) -> list[str]:
 
 def _cell(name: str, values: str | list[str]) -> str | None:
     values = [values] if isinstance(values, str) else values
+    values = [value.rstrip("/") for value in values] if name in ("year", "date") else values
     kept = values if name.endswith("authors") else dict.fromkeys(values)  # people share names
     return "; ".join(filter(None, kept)) or None
 

@@ -67,7 +67,7 @@ def fields(table):
         {"ER  -\n\n": ""},
         {"ER  -\n\n": "ER  - \ufeff"},
         {"DO  - 10.1000/1\nER  -": "ER  -\nDO  - 10.1000/1"},
-        {"TI  - ": "TI  -"},
+        {"TI  - ": "TI  -", "AB  - ": "AB\xa0 – ", "2020": "2020///"},
     ],
 )
 def test_every_way_to_write_the_records_gives_the_same_rows(read, changes):

@@ -68,6 +68,7 @@ coverage: $(ENV)
 	$(BIN)/python -m benchmarks.coverage.looks
 	$(BIN)/python -m benchmarks.coverage.labelers
 	$(BIN)/python -m benchmarks.coverage.campaigns
+	$(BIN)/python -m benchmarks.coverage.searches
 
 own-text: $(ENV)
 	$(BIN)/python -m benchmarks.own_text
@@ -111,6 +112,17 @@ bench-check: .venv-bench/.installed
 	.venv-suite/bin/python -m pip install --quiet "pip>=25.1"
 	.venv-suite/bin/python -m pip install --quiet . --group suite
 	touch $@
+
+.venv-reviews/.installed: pyproject.toml | $(ENV)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-reviews
+	$(BIN)/uv pip install --quiet --python .venv-reviews -r pyproject.toml --group reviews
+	touch $@
+
+# A search on finished literature reviews, beside ASReview, and its speed on their abstracts.
+.PHONY: reviews
+reviews: .venv-reviews/.installed
+	.venv-reviews/bin/python -m benchmarks.reviews.reading $(FILES)
+	.venv-reviews/bin/python -m benchmarks.reviews.steps $(FILES)
 
 # The default for text on five datasets, beside random labels and other tools. It takes hours.
 .PHONY: suite

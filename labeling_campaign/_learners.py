@@ -21,12 +21,13 @@ class Learners:
         code = code_for(own, self._arguments)
         model, embed = code["model"], code["embed"]
 
-        features_from = state.cells.remaining, own.drop, own.guess, model, embed
+        only_text = own.find is not None  # a record's volume and page numbers are only noise
+        features_from = state.cells.remaining, own.drop, own.guess, model, embed, only_text
         if features_from != self._features_from:
             if embed is not None:
                 embed = Embedder(embed, self._store, progress=self._verbose)
             self._features = Features(
-                rows, drop=own.drop, embed=embed, guess=own.guess, model=model
+                rows, drop=own.drop, embed=embed, guess=own.guess, model=model, only_text=only_text
             )
             self._features_from = features_from
 

@@ -56,6 +56,10 @@ def _as_sheet(state: State, batch: pd.DataFrame, orders: list[Order]) -> pd.Data
     comment = unused(state.rows.table, COMMENT)
     batch[comment] = None
     batch[unused(state.rows.table, ORDER_CODE)] = [order.code for order in orders]
+    if own.find is not None and own.text:  # a literature database exports dozens of columns
+        rows = state.rows
+        first = [rows.id_column, *(find(batch, name) for name in own.text), rows.target, comment]
+        batch = batch[list(dict.fromkeys([*first, *batch]))]
     if own.instructions or any(own.descriptions) or own.pages:
         how = f"Give each row one label in the column '{state.rows.target}', and put any remark "
         how += f"into '{comment}'.{' If you cannot decide, answer skip.' * bool(skip)}"

@@ -53,7 +53,7 @@ def _regular_lines(text: str) -> list[str]:
         raise ValueError(f"No line starts a RIS record, as 'TY  - JOUR' does. {OTHER_EXPORTS}")
     if is_open:
         warn("The last record has no ER line. It is kept, but the file may have been cut off.")
-    return [*lines, "ER  - "]
+    return [*lines[1:], "ER  - "]  # the first ER would end no record
 
 
 def _cell(name: str, values: str | list[str]) -> str | None:

@@ -22,7 +22,7 @@ from utils.common.lazy import lazy
 _BLOCK = 100_000  # rows encoded at once, and the most that the encoder is fitted on
 _TEXT_BLOCK = _LENDING_ROWS = 10_000
 _MOST_DENSE_CELLS = 50_000_000
-_COLUMNS_IN_SEARCH, _VECTORS_IN_SEARCH = 0.03, 0.5  # their weights, beside words of length 1
+_VECTOR_IN_SEARCH = 0.3  # its length, beside stems of length 1
 
 
 class Features:
@@ -37,6 +37,7 @@ class Features:
         guess: Any = None,
         model: Any = None,
         verbose: bool = True,
+        only_text: bool = False,
     ) -> None:
         table = rows.table
         self.text = [require(table, name) for name in rows.text]
@@ -52,6 +53,7 @@ class Features:
         if embed is not None and not self.text:
             raise ValueError("embed= needs text=, which names the columns to embed.")
         columns = [name for name in table.columns if name not in never and name not in self.text]
+        columns = [] if only_text and self.text else columns
         for name in [name for name in columns if rows.repeats_the_labels(name)]:
             warn(f"Column {name!r} repeats the labels, so the model does not see it.")
             reasons[name] = "a copy of the labels"
@@ -96,15 +98,12 @@ class Features:
 
     @lazy
     def X_for_search(self) -> Any:
-        """Stems and their pairs, which take a tenth of the time that `X` does on long texts."""
-        blocks = [stems_of(self.texts)]
-        if self.column_encoder.used_:
-            blocks.append(_COLUMNS_IN_SEARCH * self.column_encoder.transform(self._table))
-        if self.embed is not None:
-            vectors = self.embed(self.texts)
-            vectors = normalize(vectors - vectors.mean(axis=0))
-            blocks.append(sparse.csr_matrix(_VECTORS_IN_SEARCH * vectors))
-        return sparse.hstack(blocks, format="csr")
+        """The texts' stems and vectors, which are much quicker to make than `X`."""
+        if self.embed is None:
+            return stems_of(self.texts)
+        vectors = self.embed(self.texts)
+        vectors = _VECTOR_IN_SEARCH * normalize(vectors - vectors.mean(axis=0))
+        return sparse.hstack([stems_of(self.texts), sparse.csr_matrix(vectors)], format="csr")
 
     @lazy
     def X(self) -> Any:

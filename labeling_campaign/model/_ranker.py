@@ -7,7 +7,7 @@ from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import by_strategy, matching
 from utils import TooFewLabels, strategies
 
-_PRESUMED = 100
+_FEWEST_NEGATIVES = 100
 
 
 def pick_by_rank(
@@ -50,7 +50,8 @@ def _scores(learner: Learner, offered: np.ndarray, rng: np.random.Generator) -> 
     if not has_own_ranker(learner):
         return learner.probabilities(offered)[:, learner.class_keys == learner.positive].sum(axis=1)
     # Most unread rows are negative. With some presumed so, positive examples alone are a start.
-    presumed = rng.permutation(np.flatnonzero(~rows.labeled))[:_PRESUMED]
+    n_presumed = max(_FEWEST_NEGATIVES - np.sum(rows.labeled & (rows.keys != learner.positive)), 0)
+    presumed = rng.permutation(np.flatnonzero(~rows.labeled))[:n_presumed]
     X, taught = learner.features.X_for_search, np.r_[np.flatnonzero(rows.labeled), presumed]
     svm = LinearSVC(C=0.3, class_weight="balanced", tol=0.01, random_state=learner.seed)
     svm.fit(X[taught], rows.keys[taught] == learner.positive)

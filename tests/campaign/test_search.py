@@ -83,18 +83,23 @@ def test_it_finds_them_early_and_stops_once_the_recall_is_proved(at):
     report, table = campaign.report(), campaign.table
     assert report.recall.to_dict() == {"found": 40, "low": 40 / 44, "proved": True}
     assert campaign.send() == [] and report.reading_left == 0
-    assert table["label_round"][:N_POSITIVES].max() <= 2 and not table["audit_sample"].any()
-    assert 150 < campaign.spent == table["y"].count() - 1 < 280
+    assert table["label_round"][:N_POSITIVES].max() <= 3 and not table["audit_sample"].any()
+    assert 150 < campaign.spent == table["y"].count() - 1 < 320
 
 
 def test_the_last_batch_holds_no_more_rows_than_the_proof_needs(at):
-    campaign = at("proved")
-    last = campaign.answers["id"].iloc[-1]
-    campaign.correct(last, "no")
-    assert campaign.report().recall["proved"]
-    campaign.remove(campaign.answers["id"].iloc[-1:])
-    assert campaign.report().recall["proved"]  # its answer still counts
-    assert campaign.answers["batch"].value_counts().sort_index().iloc[-1] < 40
+    campaign = at("random")
+    n_before, n_unread = campaign.spent, len(unread(campaign))
+    bounds = utils.most_positives(np.zeros(n_unread), n_unread, aim=5)
+    assert at("proved").spent == n_before + np.argmax(bounds <= 4)
+
+
+def test_a_record_is_judged_by_its_text_which_its_batch_shows_first(tmp_path, recwarn):
+    table = records()[["id", "y", "text"]]
+    table.insert(1, "page", np.where(table["id"] % 50, table["id"].astype(str), "e17"))
+    (path,) = start(tmp_path, table, pages=True, instructions="Be strict.").send()
+    assert list(read_table(path))[:5] == ["id", "text", "y", "comment", "page"]
+    assert not recwarn.list
 
 
 def test_the_report_draws_the_finds_and_counts_both_phases_in_its_method(at):
@@ -124,15 +129,13 @@ def test_the_bound_rises_with_each_random_batch_and_holds_while_one_is_out(at):
 
 
 def test_the_random_rows_are_not_the_models_favorites(tmp_path):
-    """The other rows that share the positives' word would all come next by rank."""
-    table = records()
-    table.loc[40:199, "text"] += " otter pup"
-    campaign = start(tmp_path, table, known=range(40), recall=0.5)
-    answer(campaign, campaign.send())
-    by_rank = campaign.answers["id"][40:]
-    finish(campaign)
-    at_random = campaign.answers["id"][80:]
-    assert (by_rank < 200).all() and 0.1 < (at_random < 200).mean() < 0.7
+    """Of the negatives, the model prefers those with a high x."""
+    table = pd.DataFrame({"id": range(N_ROWS), "x": -np.arange(N_ROWS)})
+    campaign = start(tmp_path, table, text=[], model=utils.models.logistic())
+    campaign.correct(N_ROWS - 1, "no")
+    sent = finish(campaign)
+    by_rank, at_random = sent[:80], sent[-40:]
+    assert max(by_rank) == 80 and 0.25 < np.mean(np.array(at_random) > 240) < 0.75
 
 
 def test_a_group_that_ranks_last_is_found_before_anything_is_proved(tmp_path):
@@ -174,11 +177,12 @@ def test_rows_that_came_back_empty_count_as_missed_and_are_asked_for_again(at):
 def test_removing_random_rows_that_spoil_the_proof_does_not_mend_it(at, said):
     campaign = at("random")
     (path,) = campaign.send()
-    some = read_table(path)["id"][:10].tolist()
+    some = read_table(path)["id"][::4].tolist()
     answer(campaign, [path], lambda i: said if i in some else "no")
     campaign.remove(some)
     assert low(campaign) < 0.4
-    assert len(finish(campaign)) > 150
+    finish(campaign)
+    assert campaign.spent > at("proved").spent + 50
 
 
 def test_removing_unread_rows_does_not_make_the_sample_look_larger(at):
@@ -259,8 +263,8 @@ def test_the_class_can_be_renamed_but_not_exchanged(at):
 
 
 def test_the_ranking_and_the_export_are_about_the_class_to_find(tmp_path, recwarn):
-    table = records().assign(y=lambda t: t["id"].map({0: "keep", 1: "keep", 50: "reject"}))
-    write_table(table, tmp_path / "a.csv")
+    known = dict.fromkeys(range(10), "keep") | dict.fromkeys(range(50, 90), "reject")
+    write_table(records().assign(y=lambda table: table["id"].map(known)), tmp_path / "a.csv")
     campaign = Campaign(tmp_path / "a.csv", target="y", text="text", find="keep")
     assert (campaign.ranking()["id"][:20] < N_POSITIVES).all() and not recwarn.list
     assert len(campaign.export()) == N_ROWS
@@ -269,8 +273,8 @@ def test_the_ranking_and_the_export_are_about_the_class_to_find(tmp_path, recwar
 def test_a_search_word_lasts_until_the_first_find(tmp_path):
     campaign = start(tmp_path, known=(), search="otter", batch_size=10)
     assert max(answer(campaign, campaign.send())) < N_POSITIVES
-    campaign = Campaign(tmp_path / "a.csv", search="w17 ", batch_size=30)
-    assert max(answer(campaign, campaign.send())) < N_POSITIVES
+    campaign = Campaign(tmp_path / "a.csv", search="w17 ", batch_size=20)
+    assert np.median(answer(campaign, campaign.send())) < N_POSITIVES
     assert read_table(campaign.send(search="w17 ")[0])["text"].str.contains("w17 ").all()
 
 

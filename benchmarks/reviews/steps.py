@@ -1,9 +1,11 @@
 """The seconds that a step of a search takes on 20,000 abstracts, made from those of the reviews."""
 
+import io
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -52,7 +54,7 @@ def main(files: list[str]) -> None:
     table, rows = many_records(files), {}
     truth = table["include"].to_numpy()
     for suffix in (".csv", ".xlsx"):
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
             path = Path(folder, "a").with_suffix(suffix)
             campaign = started(path, table, examples(truth == "yes", 0), text=TEXT, recall=0.99)
             for n_read in (500, 5000, 12_000):

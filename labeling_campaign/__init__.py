@@ -8,12 +8,13 @@ The package has layers. A layer may import only from those below it in this list
 
 1. ``campaign.py``, the functions beside it, and ``report/`` are what you call. ``_steps.py`` has
    the read-and-save step that every method of a campaign runs, and ``_opening.py`` the first one.
+   ``_finding.py`` has the rounds of a search.
 2. ``older/`` upgrades a campaign of an earlier format, once.
 3. ``exchange/`` writes batches and exports, and reads what `collect` and `update` take.
 4. ``store/`` keeps the campaign's state in one SQLite file.
 5. ``model/`` makes features, chooses rows and trains the classifier.
 6. ``table/`` interprets the ids, labels and columns of a DataFrame.
-7. ``files/`` reads and writes CSV and XLSX.
+7. ``files/`` reads and writes CSV and XLSX, and reads RIS.
 """
 
 import utils

@@ -58,7 +58,7 @@ class Campaign:
     Parameters
     ----------
     path : str or Path
-        The CSV or XLSX file with your original table. The campaign keeps its files beside it. Once
+        The CSV, XLSX or RIS file with your table. The campaign keeps its files beside it. Once
         the store exists, the original may be missing, and the store's own path works too.
     target : str
         The name of the column of labels. It is added if the table has no such column. A new
@@ -513,6 +513,8 @@ class Campaign:
 
         All of a campaign's reports share one risk of 2.5% that a proof is false, so the store notes
         each attempt. Most of the risk goes to the first report when nothing is left to answer.
+
+        With ``find``, the report is about the recall instead, and plots the finds by reading.
 
         Parameters
         ----------

@@ -19,6 +19,7 @@ parts:
       - file: chapters/12-language-models
       - file: chapters/14-whom-to-believe
       - file: chapters/15-cost-to-know
+      - file: chapters/16-find-them-all
   - caption: Projects
     chapters:
       - file: chapters/09-your-own-data

@@ -16,7 +16,7 @@ from tools import notebooks
 ALONE = "LABELING_BUDGET_SOURCE" in os.environ
 SAVED = pytest.StashKey[dict]()
 # `make test` leaves out these groups and the site's tests, to stay within five minutes.
-SLOW = {f"chapter{number}" for number in (6, 7, 8, 10, 11, 12, 14, 15)}
+SLOW = {f"chapter{number}" for number in (6, 7, 8, 10, 11, 12, 14, 15, 16)}
 SLOW |= {"test_grade", "test_count_complaints", "test_time_limit", "test_lab", "test_open_tasks"}
 # The runs on Colab's and on the newest versions leave out these files. They test the tool's own
 # rules at length, and other files already show how it gets on with pandas and scikit-learn.

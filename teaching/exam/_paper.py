@@ -5,11 +5,11 @@ from itertools import zip_longest
 import numpy as np
 from markdown_it import MarkdownIt
 
-from teaching.exam import _judging, _labelers, _spending, _trust
+from teaching.exam import _judging, _labelers, _searching, _spending, _trust
 from teaching.exam._answer import TOLERANCE
 from teaching.exam._question import Question, ask
 
-KINDS = _spending.KINDS | _judging.KINDS | _labelers.KINDS | _trust.KINDS
+KINDS = _spending.KINDS | _judging.KINDS | _labelers.KINDS | _trust.KINDS | _searching.KINDS
 RULES = (
     "You may use a calculator. Show your work. If an answer is not a whole number, give three "
     "decimals and round halves up. If you round along the way, keep at least three decimals and "

@@ -160,6 +160,19 @@ class Solve:
         chance = stats.binomtest(n - 1, n, precision, alternative="greater").pvalue
         return 100 * chance, "yes" if chance <= level / 100 else "no"
 
+    def silent_sample(found, goal, risk):
+        recalls = (Fraction(found, found + missed) for missed in itertools.count())
+        hidden = next(m for m, recall in enumerate(recalls) if recall < Fraction(goal, 100))
+        return hidden, optimize.brentq(lambda f: stats.binom.pmf(0, hidden, f) - risk / 100, 0, 1)
+
+    def three_bets(hidden, unread, stake):
+        def after_a_negative(p):
+            """The factor that makes the bet fair, if a positive has the chance p."""
+            return optimize.brentq(lambda won: (1 - p) * won + p * (1 - stake) - 1, 1, 10)
+
+        first, last = map(after_a_negative, (hidden / unread, (hidden - 1) / (unread - 2)))
+        return [first * (1 - stake) * last]
+
     def biased_count(share, found, alarms):
         negative, luck = np.meshgrid(np.arange(100) < share, np.arange(100))
         said = luck < np.where(negative, found, alarms)

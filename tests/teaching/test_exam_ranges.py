@@ -305,6 +305,29 @@ class Ways:
         verdicts = [[100 * c, "yes" if 100 * c <= level else "no"] for c in fair]
         return verdicts, [[100 * c, None] for c in wrong]
 
+    def silent_sample(r, found, goal, risk):
+        hidden = math.floor(r(found / (goal / 100)) - found + 1e-9) + 1
+        left = r((risk / 100) ** r(1 / hidden)), math.exp(r(r(math.log(risk / 100)) / hidden))
+        wrong = (
+            [hidden - 1, 1 - (risk / 100) ** (1 / (hidden - 1))],
+            [found * (100 - goal) // 100, left[0]],
+            [None, 1 - (1 - risk / 100) ** (1 / hidden)],
+        )
+        return [[hidden, 1 - share] for share in left], wrong
+
+    def three_bets(r, m, u, stake):
+        def chips(first, last):
+            return r(r(1 + stake * r(first)) * (1 - stake)) * r(1 + stake * r(last))
+
+        first, last = m / (u - m), (m - 1) / (u - m - 1)
+        wrong = (
+            chips(first, first),
+            chips(m / u, (m - 1) / (u - 2)),
+            chips(1 / first, 1 / last),
+            chips(first, m / (u - m - 2)),
+        )
+        return column(chips(first, last)), column(*wrong)
+
 
 def marks(question):
     """For each part, the word or the two ends that a marker reads in the key."""

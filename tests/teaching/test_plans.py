@@ -57,7 +57,7 @@ def test_the_weekly_plans_link_every_slide_once():
         for part, _, first, last in LINK.findall(row[2])
         for slide in range(int(first), int(last) + 1)
     ]
-    assert linked == [(part, n + 1) for part in range(1, 8) for n in range(len(slides_of(part)))]
+    assert linked == [(part, n + 1) for part in range(1, 9) for n in range(len(slides_of(part)))]
 
 
 def test_every_exercise_that_a_teacher_is_pointed_to_exists():

@@ -1,6 +1,6 @@
 import numpy as np
 
-from schematics.canvas import CHOSEN, CHOSEN_WASH, WRONG, Canvas
+from schematics.canvas import CHOSEN, PALE, WRONG, Canvas
 
 
 def quiet_streak() -> Canvas:
@@ -31,13 +31,13 @@ def quiet_streak() -> Canvas:
 def ranked_or_random() -> Canvas:
     """The same twenty unread rows twice, in the order of a ranking, with four positives at the very
     end. Reading the next eight by rank finds nothing, and never could. Eight rows that are drawn at
-    random are spread over the whole list, and some of them hit the group.
+    random are spread over the whole list, and one of them hits the group.
     """
     answers, n_read = (np.arange(20) >= 16).astype(int), 8
     x = np.linspace(0.7, 11.3, len(answers))
     drawn = np.random.default_rng(0).choice(len(x), n_read, replace=False)
-    c = Canvas("Only random rows can reach the bottom of the list", 7.4)
-    c.area((x[16] - 0.35, 1.1), (11.7, 5.2), CHOSEN_WASH)
+    c = Canvas("Random rows can reach the bottom of the list", 7.4)
+    c.area((x[16] - 0.35, 1.1), (11.7, 5.2), PALE)
     c.text(x[16:].mean(), 1.65, "these look\ndifferent")
     c.text(0.4, 1.9, f"The next {n_read} by rank find nothing", "left", bold=True, color=CHOSEN)
     c.rows(x, 2.7, answers)

@@ -5,7 +5,7 @@ def course_map() -> Canvas:
     """The map of the course. The module runs from the problem in chapters 1 and 2, through three
     ways to spend in chapters 3 to 5, to what holds up in chapters 6 to 8. From there, one path
     leads to the project on your own data, chapter 9. Another leads to the electives on text,
-    chapters 10 to 12, and on to those on trust, 14 and 15. The project on your own text, chapter
+    chapters 10 to 12, and on to those on trust, 14 to 16. The project on your own text, chapter
     13, needs both chapter 9 and the electives on text.
     """
     c = Canvas("Take the module first, and then choose", 9.6)
@@ -24,16 +24,16 @@ def course_map() -> Canvas:
     c.arrow((7.7, 3), (8.2, 3))
 
     parts = [
-        (2.6, 6, "Project", "9 Your own data"),
-        (2.6, 8.55, "Project", "13 Your own text"),
-        (8.9, 6, "Electives on text", "10 Text    11 Votes    12 LLMs"),
-        (8.9, 8.55, "Electives on trust", "14 Labelers    15 Audits"),
+        (2.1, 6, "Project", "9 Your own data"),
+        (2.1, 8.55, "Project", "13 Your own text"),
+        (8.4, 6, "Electives on text", "10 Text    11 Votes    12 LLMs"),
+        (8.4, 8.55, "Electives on trust", "14 Labelers  15 Audits  16 Recall"),
     ]
     for x, y, heading, chapters in parts:
-        c.box(x, y, 4.9 if x < 6 else 5.9, 1.5)
+        c.box(x, y, 3.9 if x < 6 else 6.9, 1.5)
         c.text(x, y - 0.3, heading, bold=True)
         c.text(x, y + 0.3, chapters)
         c.arrow((x, y - 1.45 if y < 7 else y - 1.8), (x, y - 0.75))
-    c.arrow((6.3, 6.75), (4.8, 7.8))
-    c.text(3.95, 7.25, "needs both")
+    c.arrow((5.7, 6.75), (3.9, 7.8))
+    c.text(3.35, 7.25, "needs both")
     return c

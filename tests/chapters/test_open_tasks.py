@@ -49,7 +49,7 @@ def run(number, edits=None, n_seeds=None):
     return SimpleNamespace(**variables)
 
 
-@pytest.mark.parametrize("number", range(1, 9))
+@pytest.mark.parametrize("number", [*range(1, 9), 16])
 def test_the_discussion_is_folded_and_its_code_is_short(number):
     question, discussion = cells_of(number)[1].split("<details>")
     assert question.startswith("## Open task: ") and "```" not in question

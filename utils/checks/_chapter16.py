@@ -7,7 +7,7 @@ from utils.checks._judging import Wrong, attempt, expect, same
 
 
 def _fewest_to_fail(answer: Any) -> None:
-    for found, goal in [(100, 95), (18, 95), (380, 95), (57, 80), (99, 99), (90, 90), (40, 80)]:
+    for found, goal in [(57, 80), (100, 95), (18, 95), (380, 95), (99, 99), (90, 90), (40, 80)]:
         right = next(missed for missed in count() if 100 * found < goal * (found + missed))
         case = f"With {found} finds and a goal of {goal}%"
         mistakes = [

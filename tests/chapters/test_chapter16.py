@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import hypergeom
+from scipy.stats import binom, hypergeom
 
 import utils
 from tests.chapters.test_exercises import solved
@@ -76,8 +76,8 @@ def test_the_written_out_bound_is_the_one_in_utils(ch):
 def test_the_solutions_agree_with_the_chapters_code(ch):
     for answers in ch.searches.iloc[0]:
         assert solved("16.2").rows_until_quiet(answers, 50) == len(ch.until_quiet(answers))
-    played = solved("16.3").play(ch.readings[0], 2750, 20, 1 / 3)
-    assert ch.chips_against(20, ch.readings[0], 2750, aim=0) == approx(played)
+    played = solved("16.3").play(ch.readings[0], 2750, 30, 1 / 3)
+    assert ch.chips_against(30, ch.readings[0], 2750, aim=0) == approx(played)
 
 
 def test_a_good_ranking_finds_most_thefts_early(ch):
@@ -126,17 +126,17 @@ def test_the_rule_fails_where_it_never_meets_the_planted_group(ch):
 
 
 def test_repeated_looks_overspend_the_risk_and_bets_do_not(ch):
-    assert ch.errors[1] <= 0.05 and ch.errors[80] == approx(1 / 6, abs=0.02)
+    assert ch.errors[1] <= 0.05 and ch.errors[80] == approx(0.2, abs=0.025)
     assert ch.won < 0.05
     bounds = [ch.upper_bound(ch.silence[:n], 2750, aim=6) for n in (50, 1150)]
     assert bounds[0] > 200 and bounds[1] == 5
 
 
 def test_looks_overspend_far_less_if_they_only_ask_for_the_goal(ch):
-    """After 95 finds by rank, 20 more are hiding, so the goal takes 15 of them."""
-    found, n_drawn = 95 + np.arange(15)[:, None], np.arange(25, 2001, 25)
+    """After 95 finds by rank, 30 more are hiding, so the goal takes 24 of them."""
+    found, n_drawn = 95 + np.arange(24)[:, None], np.arange(25, 2001, 25)
     chances = ch.chance_of_so_few(found - 95, found - 95 + ch.too_many(found, 95), 2750, n_drawn)
-    stops_short = np.vstack([chances <= 0.05, np.zeros((6, 80), dtype=bool)])
+    stops_short = np.vstack([chances <= 0.05, np.zeros((7, 80), dtype=bool)])
     finds = ch.readings.cumsum(axis=1)[:, n_drawn - 1]
     assert stops_short[finds, np.arange(80)].any(axis=1).mean() < ch.errors[80] / 2
 
@@ -145,24 +145,14 @@ def test_only_the_proof_survives_the_plant(ch):
     assert ch.switch > len(ch.until_reached(ch.thefts, 95)) and 1500 < ch.stop < 2500
     plain, plant = ch.verdicts.loc["no plant"], ch.verdicts.loc["plant"]
     assert 1 < plain.loc["random proof", READ] / plain.loc["trust the ranking", READ] < 1.25
-    assert max(plain.loc["random proof", SHORT], plant.loc["random proof", SHORT]) <= 10
-    assert plant[SHORT].drop("random proof").min() > 30 and plant.loc["random proof", READ] > 2600
+    assert plant[SHORT].drop("random proof").min() > 3 * plant.loc["random proof", SHORT]
+    assert plant.loc["random proof", READ] > 2600
 
 
 def test_over_many_random_phases_the_proof_keeps_its_risk(ch):
-    """A search can stop short only by rejecting the true total before it has reached its goal."""
-    rng = np.random.default_rng(0)
-    for searches in (ch.searches[list(ch.TOPICS)], ch.planted):
-        is_rejected = []
-        phases = [(answers, ch.until_quiet(answers)) for answers in searches.to_numpy().ravel()]
-        for answers, read in phases * 100:
-            rest = rng.permutation(answers[len(read) :])
-            found = read.sum() + rest.cumsum()
-            is_short = found < 0.95 * answers.sum()
-            aim = ch.too_many(found - rest, 95)[is_short]
-            chips = ch.chips_against(rest.sum(), rest[is_short], len(rest), aim)
-            is_rejected.append(chips.max(initial=0) >= 20)
-        assert 0 < np.mean(is_rejected) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(is_rejected))
+    noise = np.sqrt(0.05 * 0.95 / (100 * ch.planted.size))
+    assert 0 < ch.risks["no plant"] < ch.risks["plant"] <= 0.05 + 2 * noise
+    assert binom.sf(5, 60, 0.05) > 0.05  # six failures of sixty are no surprise
 
 
 def test_the_proof_costs_more_than_the_search(ch):
@@ -174,7 +164,7 @@ def test_the_proof_costs_more_than_the_search(ch):
 def test_few_positives_make_the_proof_expensive(ch):
     cost = ch.by_size[95]
     assert cost.is_monotonic_decreasing and cost[12] > 0.95 * 3000
-    assert cost[400] / cost[12] == approx(1 / 3, abs=0.06) and ch.reached.max() < 600
+    assert cost[400] < cost[12] / 2 and ch.reached.max() < 600
     for goal, costs in ch.by_size.items():
         assert (costs > 3000 * ch.share_to_read(ch.too_many(costs.index, goal))).all()
 

@@ -1,16 +1,28 @@
 """The rounds of a campaign with ``find``: by rank, then at random, until the recall is proved."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from labeling_campaign.exchange import _sending
 from labeling_campaign.exchange._folder import Folder
+from labeling_campaign.exchange._original import add_first_labels
 from labeling_campaign.store._history import Order
-from labeling_campaign.store._search import Search
+from labeling_campaign.store._search import Search, copies_in
 from labeling_campaign.store._state import State
 
 _NO_ROWS = np.empty(0, dtype=int)
+
+
+def check(state: State, model: Any, strategy: Any) -> None:
+    wanted, known = state.settings.find, state.rows.known
+    if len(known) < 2 or state.key(state.today(wanted)) not in known:
+        raise ValueError(
+            f"find={wanted!r} must be one of two or more classes=. They are {[*known.values()]}."
+        )
+    if model is not None and strategy is None and not hasattr(model, "predict_proba"):
+        raise ValueError("A search ranks by probability, so its model needs predict_proba.")
 
 
 def deal_round(
@@ -18,13 +30,16 @@ def deal_round(
 ) -> list[Order]:
     """Place a round's orders, and return those that wait for an answer."""
     search = Search(state, passed_on=[row_id for row_id, _ in again])
+    state.notes.append(search.summary())
+    if search.is_proved:  # only the rows that the owner asked about again still go out
+        state.cancel(order for order in state.owed() if not order.replaces)
+        again = [wish for wish in again if wish[1]]
     n_orders, is_new_round = len(state.history.orders), not _sending.awaited(state)
 
     def choose(size: int, is_taken: np.ndarray, least_audited: int) -> np.ndarray:
         return _choose(state, search, by_rank, word, size)
 
-    state.notes.append(search.summary())
-    if not search.is_proved or state.wanted():
+    if not search.is_proved or again or state.wanted():
         _sending.deal_round(state, folder, again, choose if is_new_round else None)
     if search.is_proved:
         return [order for order in _sending.to_hand_out(state) if order.replaces]
@@ -34,8 +49,17 @@ def deal_round(
         answers = state.answers
         skipped = [i for i in state.rows.ids[search.is_skipped] if i in answers.by_id]
         _sending.ask_owner(state, folder, [(i, answers.question(i)) for i in skipped])
-    can_go_on = state.room() and search.is_unread.any()
-    return _sending.to_hand_out(state) or (state.ties() if can_go_on else [])
+    return _sending.to_hand_out(state) or (state.ties() if state.room() else [])
+
+
+def pass_labels_to_copies(state: State, leaving: list[str]) -> None:
+    """Removing the one copy that was read must not make the others unread."""
+    rows, copies = state.rows, copies_in(state)
+    is_leaving = rows.ids.isin(leaving)
+    lends = rows.labeled & is_leaving & ~copies.is_empty
+    keys = dict(zip(copies.groups[lends], rows.keys[lends], strict=True))
+    heirs = copies.firsts(copies.of(lends) & ~copies.of(rows.labeled & ~is_leaving) & ~is_leaving)
+    add_first_labels(state, rows.ids[heirs], [rows.known[keys[g]] for g in copies.groups[heirs]])
 
 
 def _choose(
@@ -45,14 +69,14 @@ def _choose(
     if search.is_proved or not search.is_unread.any():
         return _NO_ROWS
     if word is not None:
-        return by_rank(size, search.is_unread, word)
+        return by_rank(size, search.one_each(search.is_unread), word)
     if (is_due := search.is_unread & ~search.can_be_drawn).any():
-        return by_rank(size, is_due, first_word)  # no random row can speak for these
+        return by_rank(size, search.one_each(is_due), first_word)  # no random row speaks for these
     if search.rows_needed([], []) == 0:
         state.notes.append("No new row is needed, unless an open one turns out to be a find.")
         return _NO_ROWS
     if not search.is_time_to_prove():
-        return by_rank(size, search.is_unread, first_word)
+        return by_rank(size, search.one_each(search.is_unread), first_word)
     drawn = search.draw(size)
     state.notes.append(f"This batch: {len(drawn)} rows drawn at random, for the proof.")
     return drawn

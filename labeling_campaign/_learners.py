@@ -33,7 +33,7 @@ class Learners:
 
         learner_from = self._features, own, list(state.answers.all), state.former
         if learner_from != self._learner_from:
-            positive = own.positive if own.find is None else own.find
+            positive = own.positive if own.find is None else state.today(own.find)
             if positive is None and rows.key(own.assumed_positive) in rows.known:
                 positive = own.assumed_positive
             self._learner = Learner(

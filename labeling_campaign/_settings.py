@@ -31,8 +31,8 @@ def change(state: State, given: dict[str, Any]) -> None:
             values[name] = getattr(Settings, name)
     if "classes" in given:
         values |= _classes(state, values["classes"])
-    for name in given.keys() & {"positive", "find"}:
-        values[name] = state.former.get(state.key(values[name]), values[name])
+    if "positive" in given:
+        values["positive"] = state.today(values["positive"])
     if "labelers" in given:
         values["labelers"] = _team(state, values["labelers"])
         values.setdefault("overlap", own.overlap if len(values["labelers"]) > 1 else 0)
@@ -51,8 +51,7 @@ def keep_the_question(state: State, given: dict[str, Any]) -> dict[str, Any]:
             sorted(map(plain_name, as_list(names))) for names in (stored[name], wanted)
         )
         if name == "find":
-            today = state.former.get(state.key(given[name]), given[name])
-            before, after = [state.key(stored[name])], [state.key(today)]
+            before, after = ([state.key(state.today(side[name]))] for side in (stored, given))
         if before != after and (name != "sheet" or before):
             raise ValueError(
                 f"This campaign has {name}={stored[name]!r}, which cannot become {given[name]!r}. "
@@ -114,7 +113,7 @@ def _check_search(state: State, own: Settings, given: dict[str, Any]) -> None:
         raise ValueError(f"recall must be a share above 0 and up to 1, not {own.recall!r}.")
     elif own.audit:
         raise ValueError("A search buys no audit. With find=, leave out audit=, or pass audit=0.")
-    elif state.key(own.positive) not in ("", state.key(own.find)):
+    elif state.key(own.positive) not in ("", state.key(state.today(own.find))):
         raise ValueError(f"find={own.find!r} is the positive class, so positive= cannot differ.")
 
 

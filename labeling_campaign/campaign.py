@@ -375,7 +375,10 @@ class Campaign:
 
         def work(state: State) -> None:
             removed = state.removed
-            _updating.remove(state, _known(state, [i for i in texts if i not in removed]))
+            leaving = _known(state, [i for i in texts if i not in removed])
+            if state.settings.find is not None:
+                _finding.pass_labels_to_copies(state, leaving)
+            _updating.remove(state, leaving)
 
         self._act("remove", work)
 
@@ -538,17 +541,15 @@ class Campaign:
     def _check(self, state: State) -> None:
         """Refuse a wrong setting before anything is written."""
         state.rows.refuse_other_classes()
-        own, known = state.settings, state.rows.known
-        if own.pages and len(known) < 2:
+        own = state.settings
+        if own.pages and len(state.rows.known) < 2:
             raise ValueError(
                 "pages=True needs classes=, because a page lists the classes to choose from."
             )
-        if own.find is not None and (len(known) < 2 or state.key(own.find) not in known):
-            raise ValueError(
-                f"find={own.find!r} must be one of two or more classes=. They are "
-                f"{list(known.values())}."
-            )
-        learner, code = self._learners.of(state), _settings.code_for(own, self._given)
+        code = _settings.code_for(own, self._given)
+        if own.find is not None:
+            _finding.check(state, code["model"], code["strategy"])
+        learner = self._learners.of(state)
         strategy_for(learner, code["strategy"])
         learner.features.warn_of_free_text()
         if callable(code["embed"]) and not self._steps.store.path.exists():
@@ -593,7 +594,8 @@ class Campaign:
             paths = files_of(out)
             if ties := [order for order in state.ties() if not state.answers.verdict(order.id)]:
                 names = ", ".join(path.name for path in files_of(ties))
-                state.notes.append(f"{len(ties)} ties wait for you in {names}.")
+                kind = "ties" if state.settings.find is None else "undecided rows"
+                state.notes.append(f"{len(ties)} {kind} wait for you in {names}.")
             _exports.write_exports(steps.store, state, steps.folder)
         self._say()
         return paths

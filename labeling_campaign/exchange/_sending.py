@@ -58,6 +58,8 @@ def _next_question(state: State, row_id: str) -> int:
 def second_opinions(state: State, most: int | None) -> None:
     """Set the money aside for one more vote on the audit rows that have just one."""
     rows, answers = state.rows, state.answers
+    if state.settings.find is not None:
+        raise ValueError("A search has no audit. For second opinions, use overlap= or ask_again.")
     busy = {*(order.id for order in state.out()), *_wanted(state)}
     votes = {i: answers.votes(i) for i in rows.ids[rows.audit] if i not in busy}
     single = [

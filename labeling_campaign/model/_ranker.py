@@ -15,12 +15,10 @@ def pick_by_rank(
     strategy: strategies.Strategy | None,
     notes: list[str],
     size: int,
-    is_unread: np.ndarray,
+    for_sale: np.ndarray,
     search: str | None,
 ) -> np.ndarray:
-    """Return the positions of a batch, with each text once, and add an account to ``notes``."""
-    rows, for_sale = learner.rows, np.zeros_like(is_unread)
-    for_sale[learner.features.copies.firsts(is_unread)] = True
+    """Return the positions of a batch, and add an account to ``notes``."""
     if search is not None:
         for_sale, said = matching(learner, for_sale, search)
         notes += said
@@ -28,7 +26,7 @@ def pick_by_rank(
     offered = rng.permutation(np.flatnonzero(for_sale))  # so equal scores come in random order
     size, how = min(size, len(offered)), "by rank"
     try:
-        if learner.positive not in rows.keys:
+        if learner.positive not in learner.rows.keys:
             raise TooFewLabels
         if strategy is None:
             picked = offered[np.argsort(-_scores(learner, offered, rng), kind="stable")[:size]]

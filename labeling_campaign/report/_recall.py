@@ -10,7 +10,6 @@ from labeling_campaign.model._ranker import has_own_ranker
 from labeling_campaign.report._parts import Report
 from labeling_campaign.store._search import RISK, Search
 from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import rounds_of
 from utils import plots
 
 
@@ -20,7 +19,8 @@ def add_search(report: Report, learner: Learner, state: State, money: str) -> No
     report.recall = pd.Series(
         {"found": search.found, "low": search.low, "proved": search.is_proved}, dtype=object
     )
-    report._say(f"{money}. {len(readings):,} of the {len(rows.ids):,} rows have been read.")
+    n_open = search.is_open.sum()
+    report._say(f"{money}. Of the {len(rows.ids):,} rows, {n_open:,} have no label yet.")
     report._say(
         f"{search.summary()} At most {search.missed:,} more rows would be labeled "
         f"{rows.known[search.key]!r}. All reports together have a risk of {RISK:.0%} that this "
@@ -34,12 +34,11 @@ def add_search(report: Report, learner: Learner, state: State, money: str) -> No
 
 
 def _readings(state: State, search: Search) -> pd.DataFrame:
-    """Return each row that labelers have answered, in the order of sending."""
-    rows = state.rows
+    """Return each row that labelers have answered, removed or not, in the order of sending."""
     ids = pd.Index(dict.fromkeys(order.id for order in state.paid()), dtype=object)
-    ids = ids[ids.isin(rows.ids) & ~ids.isin(rows.ids[rounds_of(rows.table) == 0])]
+    is_find = np.array([state.answers.verdict(row_id) == search.key for row_id in ids], dtype=bool)
     is_random = ids.isin([draw.id for draw in state.history.draws if draw.aim])
-    return pd.DataFrame({"is_find": search.is_find[rows.positions(ids)], "is_random": is_random})
+    return pd.DataFrame({"is_find": is_find, "is_random": is_random}, index=ids)
 
 
 def _add_what_is_left(report: Report, state: State, search: Search, readings: pd.DataFrame) -> None:
@@ -55,14 +54,15 @@ def _add_what_is_left(report: Report, state: State, search: Search, readings: pd
     n_texts = len(search.copies.firsts(search.can_be_drawn))
     n_out = len({order.id for order in state.owed()})
     report.reading_left = n_out + n_due + (n_texts if needed is None else min(needed, n_texts))
-    report._say(
-        f"Expect to read about {report.reading_left:,} more rows. That is a rough guess: finds by "
-        "rank make the proof cheaper, and finds among random rows make it dearer."
-    )
+    if report.reading_left:
+        report._say(
+            f"Expect to read about {report.reading_left:,} more rows. That is a rough guess: finds "
+            "by rank make the proof cheaper, and finds among random rows make it more expensive."
+        )
     if n_skipped := np.sum(search.is_skipped | search.is_given_up):
         report._say(
-            f"{n_skipped:,} skipped or tied rows count as missed until they have a label. You can "
-            "give them one with campaign.correct, or send them out with campaign.ask_again."
+            f"{n_skipped:,} skipped or tied rows count against the proof. You can "
+            "label them with campaign.correct, or send them out with campaign.ask_again."
         )
     if n_late := np.sum(search.is_late & search.is_unread):
         report._say(
@@ -88,33 +88,30 @@ def _draw(readings: pd.DataFrame, search: Search) -> None:
 
 
 def _method(learner: Learner, state: State, search: Search, readings: pd.DataFrame) -> str:
-    own, rows = state.settings, state.rows
-    ranked, drawn = (readings["is_find"][readings["is_random"] == by] for by in (False, True))
+    own, rows, drawn = state.settings, state.rows, readings["is_find"][readings["is_random"]]
     ranker = "a classifier" if own.strategy is None else "a custom strategy"
     if has_own_ranker(learner) and own.strategy is None:
         features = "word stems, their pairs and embeddings" if own.embed else "word stems and pairs"
         ranker = f"a linear support vector machine on {features}"
-    given = rounds_of(rows.table) == 0
-    n_given = np.sum(given & search.is_find)
-    first = f"by the search term {own.search!r}" if own.search else "at random"
+    given = search.one_each(rows.labeled & ~search.copies.of(rows.ids.isin(readings.index)))
+    claim = f"the {search.found:,} found are at least {search.percent} of the records"
+    claim = claim if search.found else f"there are at most {search.missed:,} records"
     facts = [
         f"We searched {len(rows.ids):,} records for those labeled {rows.known[search.key]!r}, with "
         f"labeling_campaign {utils.__version__}.",
-        f"We began with {given.sum():,} labeled records, {n_given:,} of them relevant."
-        if n_given
-        else f"Until the first find, records were chosen {first}.",
-        f"Labelers read {len(ranked):,} records in batches, ranked by {ranker} that was trained "
-        f"again after each batch, and found {ranked.sum():,}.",
-        f"They also read {len(drawn):,} records that were drawn at random from the unread ones, "
-        f"without replacement, and found {drawn.sum():,}." * bool(len(drawn)),
-        "From these we bounded the number of relevant records with a test by betting, which holds "
-        "at all looks together and assumes nothing about the ranking (see Waudby-Smith and Ramdas "
-        "2020)." * bool(len(drawn)),
-        f"{len(state.removed):,} other records were removed." * bool(state.removed),
-        "Records with the same text were read once." * bool(np.any(search.copies.counts > 1)),
-        f"With {1 - RISK:.0%} confidence, the {search.found:,} records found are at least "
-        f"{search.percent} of those that the labelers would have called relevant had they read "
-        f"all. The target was {100 * own.recall:g}%, and it was "
-        f"{'reached' if search.is_proved else 'not proved'}.",
+        f"Another {len(state.removed):,} were removed along the way." * bool(state.removed),
+        "Identical records were read once." * bool(np.any(search.copies.counts > 1)),
+        f"We labeled {given.sum():,} ourselves, {np.sum(given & search.is_find):,} of them as "
+        "relevant." * bool(given.any()),
+        f"Labelers read {len(readings):,} in batches, and found {readings['is_find'].sum():,}.",
+        f"Once there were enough labels, records were prioritized by {ranker}, which was trained "
+        "again for each batch." * bool(search.found),
+        f"Of the records read, {len(drawn):,} were drawn at random from the unread ones, without "
+        f"replacement, and {drawn.sum():,} of these were relevant. From them we bounded the number "
+        "of relevant records with a test by betting, which holds at all looks together and assumes "
+        "nothing about the ranking (see Waudby-Smith and Ramdas 2020)." * bool(len(drawn)),
+        f"With {1 - RISK:.0%} confidence, {claim} that the labelers would have called relevant had "
+        f"they read all. The target recall was {100 * own.recall:g}%, and it was "
+        f"{'proved' if search.is_proved else 'not proved'}.",
     ]
     return " ".join(filter(None, facts))

@@ -24,12 +24,13 @@ def make_report(learner: Learner, state: State, money: str, precision: float) ->
     report = Report()
     if state.settings.find is None:
         _add_audit(report, learner, state, money, precision)
+        add_team(report, learner.rows, state.answers)
+        _add_suspects(report, learner)
     else:
         add_search(report, learner, state, money)
         _add_new_classes(report, state)
-    add_team(report, learner.rows, state.answers)
-    if state.settings.find is None:
-        _add_suspects(report, learner)
+        if any(order.labeler for order in state.paid()):
+            add_team(report, learner.rows, state.answers)
     _add_comments(report, state)
     return report
 

@@ -13,7 +13,9 @@ from utils.common.errors import NoProbabilities, warn
 def score(learner: Learner, resamples: int = 1000, *, with_rivals: bool = True) -> pd.DataFrame:
     rows = learner.rows
     if not rows.audit.any():
-        raise TooFewLabels("The table has no audit sample. start_campaign draws one.")
+        raise TooFewLabels(
+            "The table has no audit sample. start_campaign draws one, but a search has none."
+        )
     answered = rows.copies.firsts(rows.audit & rows.labeled)
     model_keys, truth, wanted = learner.class_keys, rows.keys[answered], learner.wanted()
     groups = [truth] if wanted is None else [truth[truth == wanted], truth[truth != wanted]]

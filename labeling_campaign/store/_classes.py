@@ -5,7 +5,6 @@ from typing import Any
 
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.store._history import Class, Rename
-from labeling_campaign.store._settings import OF_A_CLASS
 from labeling_campaign.store._state import State
 from labeling_campaign.table import _labels
 from utils.common.cells import cased_names, check_usable_as_index
@@ -30,7 +29,9 @@ def keep_apart(state: State, labels: Iterable[Any]) -> None:
     history.classes = [c._replace(label=respelled(c.label)) for c in history.classes]
     state.answers = Answers(history.answers)
     state.change_settings(
-        **{name: respelled(getattr(own, name)) for name in OF_A_CLASS},
+        positive=respelled(own.positive),
+        find=respelled(own.find),
+        assumed_positive=respelled(own.assumed_positive),
         cased=sorted(names.union(own.cased)),
     )
 
@@ -106,10 +107,10 @@ def _record(state: State, former: dict[str, Any], renamed: Iterable[str]) -> Non
         for name, label in former.items()
         if name not in before or before[name] != label
     ]
-    chosen = {name: getattr(own, name) for name in OF_A_CLASS}
     state.change_settings(
         **by_todays_names(state, classes.values(), described.values(), former),
-        **{name: former.get(key(label), label) for name, label in chosen.items()},
+        positive=former.get(key(own.positive), own.positive),
+        assumed_positive=former.get(key(own.assumed_positive), own.assumed_positive),
     )
     state.apply_answers()
 

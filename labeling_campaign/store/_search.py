@@ -2,7 +2,7 @@
 
 The proof is `utils.most_positives`, on the rows that the table had at the first random draw.
 Whatever is in doubt counts against it: a row without a label counts as a missed positive, and a
-text with copies counts once if it is found, but with every copy if it is missed.
+row with copies counts once if it is found, but with every copy if it is missed.
 """
 
 import math
@@ -12,7 +12,8 @@ import numpy as np
 
 from labeling_campaign.store._history import Draw
 from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import checked_ids, rounds_of
+from labeling_campaign.table._columns import AUDIT, ROUND, checked_ids, find, rounds_of
+from labeling_campaign.table._texts import Copies
 from utils import most_positives
 from utils.common.lazy import lazy
 from utils.common.money import exact
@@ -21,14 +22,22 @@ from utils.common.votes import OWNER
 RISK = 0.05
 
 
+def copies_in(state: State) -> Copies:
+    """Two papers can both be called "Editorial", so copies must agree in the other columns too."""
+    rows, own = state.rows, state.settings
+    ignored = [rows.id_column, rows.target, AUDIT, ROUND, *own.text, *own.drop, own.guess]
+    names = {find(rows.table, name) for name in ignored if name is not None} - {None}
+    return state.cells.remaining.copies.told_apart_by(rows.table.drop(columns=list(names)))
+
+
 class Search:
     """The search as of now. Its arrays have an entry for each row of the table."""
 
     def __init__(self, state: State, passed_on: Sequence[str] = ()) -> None:
         rows, answers = state.rows, state.answers
         self._state, self._recall = state, exact(state.settings.recall)
-        self.copies = copies = state.cells.remaining.copies
-        self.key = state.key(state.settings.find)
+        self.copies = copies = copies_in(state)
+        self.key = state.key(state.today(state.settings.find))
         self.is_find = (rows.keys == self.key) | (copies.of(rows.keys == self.key) & ~rows.labeled)
         self.found = len(copies.firsts(self.is_find))
 
@@ -78,11 +87,17 @@ class Search:
         return max(self._may_miss(self.found) + 1 - int(self.is_given_up.sum()), 1)
 
     def summary(self) -> str:
-        verdict = "is proved" if self.is_proved else "is not proved yet"
-        return (
-            f"Found {self.found:,}, with a recall of at least {self.percent}. "
-            f"The target of {100 * self._state.settings.recall:g}% {verdict}."
-        )
+        target = f"The target of {100 * self._state.settings.recall:g}%"
+        found = f"Found {self.found:,}, with a recall of at least {self.percent}."
+        found = found if self.found else "Found none."
+        if self.is_proved:
+            return f"{found} {target} is proved."
+        if (n_given_up := self.is_given_up.sum()) > self._may_miss(self.found):
+            return (
+                f"{found} {target} is out of reach while the {n_given_up:,} rows that you skipped "
+                "count as missed. Label them with campaign.correct, or lower the recall."
+            )
+        return f"{found} {target} is not proved yet."
 
     def is_time_to_prove(self) -> bool:
         """Whether reading by rank has dried up. This decides the cost, and never the risk.
@@ -122,6 +137,10 @@ class Search:
         state.history.draws = self._draws + [Draw(state.step, *row) for row in drawn]
         return np.array(positions[:n], dtype=int)[np.flatnonzero(aims[:n])]
 
+    def one_each(self, marked: np.ndarray) -> np.ndarray:
+        """Mark these rows without their later copies."""
+        return np.isin(np.arange(len(marked)), self.copies.firsts(marked))
+
     def _may_miss(self, found: int) -> int:
         return math.floor(int(found) * (1 - self._recall) / self._recall)
 
@@ -142,4 +161,6 @@ class Search:
             np.append(answers, more), self._n_rows, aim=aims, at_random=aims > 0, risk=RISK
         )
         unknown = np.minimum.accumulate(bounds)[len(draws) :] - n_known - np.cumsum([0, *more])
-        return np.maximum(unknown, 0) + np.sum(is_doubted & self.is_late)
+        # More finds than the bound allowed show that it has failed. Then only reading all is left.
+        n_open = np.sum((is_doubted | self.can_be_drawn) & ~self.is_late) - np.arange(len(unknown))
+        return np.where(unknown < 0, n_open, unknown) + np.sum(is_doubted & self.is_late)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 CODE = "model", "strategy", "embed"
-OF_A_CLASS = "positive", "assumed_positive", "find"  # these follow their class to a new name
 PASS_AGAIN = "(a function or a model)"  # stands in for code, which may hold an API key
 
 
@@ -24,7 +23,7 @@ class Settings:
     labelers: Sequence[str] = ()
     overlap: float = 0
     positive: Any = None
-    find: Any = None
+    find: Any = None  # under its first name, so that a merge can be undone
     recall: float = 0.95
     drop: Sequence[Any] = ()
     model: str | None = None

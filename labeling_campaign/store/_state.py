@@ -101,6 +101,10 @@ class State:
         """For the key of each name that a class once had, its name today."""
         return {rename.name: rename.label for rename in self.history.renames}
 
+    def today(self, label: Any) -> Any:
+        """Return the current name of a class."""
+        return self.former.get(self.key(label), label)
+
     @property
     def descriptions(self) -> dict[str, str]:
         """The description of each listed class under its key, in the user's order."""

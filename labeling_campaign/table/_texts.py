@@ -1,13 +1,14 @@
 """A table's text columns: each row's text, and which rows are copies of one another."""
 
 import unicodedata
+from copy import copy
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from labeling_campaign.table._columns import require
-from utils.common.cells import as_text, factorized
+from utils.common.cells import as_text, factorized, texts_of
 
 
 def texts_in(table: pd.DataFrame, columns: list[Any]) -> np.ndarray:
@@ -41,6 +42,16 @@ class Copies:
         self.is_empty = (plain == "").to_numpy()
         self.counts = np.where(self.is_empty, 1, np.bincount(self.groups)[self.groups])
         self.are_many = self.counts >= max(10, len(table) / 100)
+
+    def told_apart_by(self, cells: pd.DataFrame) -> "Copies":
+        """Return the copies that also agree in these cells."""
+        finer, is_shared = copy(self), self.counts > 1
+        columns = [texts_of(column[is_shared]) for _, column in cells.items()]
+        keys = pd.Series(list(zip(self.groups[is_shared], *columns, strict=True)), dtype=object)
+        finer.groups = self.groups.copy()
+        finer.groups[is_shared] = len(self.groups) + pd.factorize(keys.map(repr))[0]
+        finer.counts = np.where(self.is_empty, 1, np.bincount(finer.groups)[finer.groups])
+        return finer
 
     def of(self, marked: np.ndarray) -> np.ndarray:
         """Mark these rows and all their copies. Empty texts are not copies of each other."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from campaign.office import customers
+from sklearn.svm import LinearSVC
 
 import utils
 from labeling_campaign import Campaign, read_table, write_table
@@ -109,9 +110,11 @@ def test_the_report_draws_the_finds_and_counts_both_phases_in_its_method(at):
     report = campaign.report()
     x, y = plt.gca().lines[0].get_data()
     assert (x[-1], y[0], y[-1]) == (n_ranked + n_random, 1, 40)
-    assert f"read {n_ranked} records in" in report.method
-    assert f"read {n_random} records that" in report.method and "90.9%" in report.method
     assert n_random <= expected <= 1.5 * n_random
+    campaign.remove(campaign.answers["id"][-60:])  # they were read all the same
+    for method in (report.method, campaign.report().method):
+        assert f"read {n_ranked + n_random} in batches, and found 39" in method
+        assert f"{n_random} were drawn" in method and "90.9%" in method
 
 
 def test_before_any_random_answer_every_unread_row_may_be_a_miss(at):
@@ -158,7 +161,9 @@ def test_skipped_rows_count_as_missed_until_the_owner_decides_them(at):
 def test_rows_that_nobody_can_decide_leave_the_recall_unproved(tmp_path):
     campaign = start(tmp_path, batch_size=100)
     finish(campaign, lambda i: "skip" if 30 <= i < 40 else truly(i))
-    assert campaign.report().recall.to_dict() == {"found": 30, "low": 0.75, "proved": False}
+    report = campaign.report()
+    assert report.recall.to_dict() == {"found": 30, "low": 0.75, "proved": False}
+    assert "out of reach" in report.text
 
 
 def test_rows_that_came_back_empty_count_as_missed_and_are_asked_for_again(at):
@@ -234,6 +239,33 @@ def test_a_text_is_read_once_counts_once_as_a_find_and_with_its_copies_as_a_miss
     assert campaign.report().recall[["found", "proved"]].tolist() == [41, True]
 
 
+@pytest.mark.parametrize("drop", [[], ["journal"]])
+def test_rows_with_one_title_share_an_answer_only_if_nothing_tells_them_apart(tmp_path, drop):
+    table = records().assign(journal=lambda table: table["id"].map("journal {}".format))
+    table.loc[340:, "text"] = "Editorial"
+    campaign = start(tmp_path, table, drop=drop, batch_size=100)
+    sent = finish(campaign, lambda i: "yes" if i >= 385 else truly(i))
+    recall = campaign.report().recall
+    assert sum(i >= 340 for i in sent) == 1 if drop else recall["found"] >= 0.9 * 55
+
+
+def test_removing_the_copies_that_were_read_keeps_their_labels_and_the_proof(tmp_path):
+    table = pd.concat([records(range(150))] * 2).assign(id=range(300))
+    campaign = start(tmp_path, table.reset_index(drop=True))
+    finish(campaign, lambda i: truly(i % 150))
+    before = campaign.report().recall
+    campaign.remove(range(150))
+    assert campaign.report().recall.equals(before) and campaign.send() == []
+    assert np.sum(campaign.table["y"] == "yes") == before["found"]
+
+
+def test_more_finds_than_the_bound_allowed_take_the_proof_back(at):
+    campaign = at("proved")
+    for row_id in unread(campaign)[:5]:
+        campaign.correct(row_id, "yes")
+    assert low(campaign) == 45 / (45 + len(unread(campaign)))
+
+
 def test_rows_without_a_text_are_searched_too(tmp_path):
     table = records()
     table.loc[360:, "text"] = None
@@ -251,6 +283,26 @@ def test_a_proved_search_still_asks_again(at):
     campaign = at("proved")
     campaign.ask_again([3])
     assert finish(campaign) == [3]
+
+
+def test_a_proof_cancels_the_open_orders_but_not_a_request(at):
+    campaign = at("random")
+    answer(campaign, campaign.send())
+    assert campaign.send()
+    campaign = Campaign(campaign.files[0], recall=0.3)
+    campaign.ask_again([3])
+    assert finish(campaign) == [3]
+
+
+def test_a_merge_of_the_class_can_be_undone(tmp_path):
+    campaign = start(tmp_path, classes=["no", "maybe", "yes"])
+    campaign.correct(1, "maybe")
+    campaign.rename({"yes": "maybe"})
+    assert campaign.report().recall["found"] == 2
+    campaign.rename({"yes": "yes"})
+    campaign.correct(2, "yes")
+    campaign.correct(3, "yes")
+    assert Campaign(tmp_path / "a.csv", find="yes").report().recall["found"] == 3
 
 
 def test_the_class_can_be_renamed_but_not_exchanged(at):
@@ -338,6 +390,7 @@ def test_another_campaigns_file_gives_its_labels_and_not_its_audit(tmp_path):
         ({"recall": 95}, "recall must be a share"),
         ({"recall": "95%"}, "recall must be a share"),
         ({"recall": 0}, "recall must be a share"),
+        ({"model": LinearSVC()}, "needs predict_proba"),
         ({"audit": 20}, "buys no audit"),
         ({"positive": "no"}, "cannot differ"),
         ({"find": None, "budget": 9}, "needs find="),

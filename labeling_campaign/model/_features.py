@@ -69,9 +69,8 @@ class Features:
             embed = Embedder(embed, progress=verbose)
         if embed is not None:  # from all over the table
             embed.samples = np.random.default_rng(0).permutation(self.texts[self.texts != ""])
-        self.embed, self._has_ngrams = embed, model is None
-        self._sample = self._table.iloc[pool[:: len(pool) // _BLOCK + 1]]
-        self.column_encoder = RowEncoder(columns, [], None, self._has_ngrams).fit(self._sample)
+        self.embed, self._sample = embed, self._table.iloc[pool[:: len(pool) // _BLOCK + 1]]
+        self.column_encoder = RowEncoder(columns, [], None, ngrams=model is None).fit(self._sample)
         self.left_out = reasons | self.column_encoder.table_encoder_.left_out_
         self._free_text = [name for name, why in self.left_out.items() if why == FREE_TEXT]
         if not (self.column_encoder.used_ or self.text):
@@ -93,6 +92,7 @@ class Features:
 
     @lazy
     def encoder(self) -> RowEncoder:
+        """The encoder of whole rows. Its n-grams are slow, and a search does without them."""
         encoder = copy(self.column_encoder).set_params(text=self.text, embed=self.embed)
         return encoder.fit_text(self._sample)
 

@@ -31,6 +31,12 @@ def wss(truth: np.ndarray, order: list[int]) -> float:
     return 0.95 - (has_enough.argmax() + 1) / len(truth) if has_enough.any() else 0
 
 
+def recall_when_quiet(truth: np.ndarray, order: list[int]) -> float:
+    """The recall of a reader who stops after 50 negatives in a row."""
+    answers = "".join(map(str, truth[order].astype(int)))
+    return answers.partition("0" * 50)[0].count("1") / truth.sum()
+
+
 def asreview_order(table: pd.DataFrame, truth: np.ndarray, seed: int) -> list[int]:
     import asreview
     from asreview.models.models import get_ai_config
@@ -69,8 +75,9 @@ def one_seed(table: pd.DataFrame, vectors: dict[str, np.ndarray], seed: int) -> 
     embedded = searched(
         table, truth, seed, recall=0.95, embed=lambda texts: [vectors[text] for text in texts]
     )
+    theirs = asreview_order(table, truth, seed)
     return {
-        "WSS@95, ASReview": wss(truth, asreview_order(table, truth, seed)),
+        "WSS@95, ASReview": wss(truth, theirs),
         "WSS@95, a search": runs[0.95]["wss"],
         "WSS@95, with the encoder": embedded["wss"],
         **{f"Saved with a proof of {recall:.0%}": runs[recall]["saved"] for recall in runs},
@@ -79,6 +86,8 @@ def one_seed(table: pd.DataFrame, vectors: dict[str, np.ndarray], seed: int) -> 
             [run["short"] for run in (*runs.values(), embedded)]
         ),
         "Error of the reading left": runs[0.95]["off"],
+        "Recall after 50 negatives in a row": recall_when_quiet(truth, theirs),
+        "Share of those stops below 95%": recall_when_quiet(truth, theirs) < 0.95,
     }
 
 

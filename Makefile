@@ -122,7 +122,7 @@ bench-check: .venv-bench/.installed
 .PHONY: reviews
 reviews: .venv-reviews/.installed
 	.venv-reviews/bin/python -m benchmarks.reviews.reading $(FILES)
-	.venv-reviews/bin/python -m benchmarks.reviews.steps $(FILES)
+	$(BIN)/python -m benchmarks.reviews.steps $(FILES)
 
 # The default for text on five datasets, beside random labels and other tools. It takes hours.
 .PHONY: suite

@@ -1,4 +1,4 @@
-"""What the chapters quote from the page of measurements, against the tables of `make study`."""
+"""What the chapters quote from the pages of measurements, against the stored tables."""
 
 import re
 
@@ -59,3 +59,8 @@ def test_where_the_stopping_rule_stops():
     medians = [stopping[bar, labels][0] for bar in ("80%", "85%")]
     assert medians == pytest.approx([300, 500], abs=25)
     assert 0.015 < stopping["80%", "Average precision given up"][0] < 0.04
+
+
+def test_fifty_negatives_in_a_row_usually_fall_short_on_real_reviews():
+    (share,) = table("search-reviews")["Share of those stops below 95%", "Mean"]
+    assert share == pytest.approx(0.8, abs=0.07)

@@ -70,8 +70,8 @@ def _choose(
         return _NO_ROWS
     if word is not None:
         return by_rank(size, search.one_each(search.is_unread), word)
-    if (is_due := search.is_unread & ~search.can_be_drawn).any():
-        return by_rank(size, search.one_each(is_due), first_word)  # no random row speaks for these
+    if search.is_due.any():
+        return by_rank(size, search.one_each(search.is_due), first_word)
     if search.rows_needed([], []) == 0:
         state.notes.append("No new row is needed, unless an open one turns out to be a find.")
         return _NO_ROWS

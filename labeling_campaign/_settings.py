@@ -93,7 +93,7 @@ def _classes(state: State, given: Any) -> dict[str, list]:
     keep_apart(state, labels)
     if isinstance(given, Mapping):
         return by_todays_names(state, labels, map(as_text, given.values()), former)
-    todays = (state.key(former.get(state.key(label), label)) for label in labels)
+    todays = (state.key(state.today(label)) for label in labels)
     return by_todays_names(state, labels, [state.descriptions.get(k, "") for k in todays], former)
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import joblib
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ import pandas as pd
 import utils
 from benchmarks.shared.results import publish
 from benchmarks.shared.searching import examples, fill, started
-from benchmarks.shared.text_tasks import CACHE, encoded
+from benchmarks.shared.text_tasks import vectors_of
 
 BATCH, SEEDS, TEXT = 25, range(5), ["title", "abstract"]
 
@@ -76,6 +75,7 @@ def one_seed(table: pd.DataFrame, vectors: dict[str, np.ndarray], seed: int) -> 
         table, truth, seed, recall=0.95, embed=lambda texts: [vectors[text] for text in texts]
     )
     theirs = asreview_order(table, truth, seed)
+    when_quiet = recall_when_quiet(truth, theirs)
     return {
         "WSS@95, ASReview": wss(truth, theirs),
         "WSS@95, a search": runs[0.95]["wss"],
@@ -86,8 +86,8 @@ def one_seed(table: pd.DataFrame, vectors: dict[str, np.ndarray], seed: int) -> 
             [run["short"] for run in (*runs.values(), embedded)]
         ),
         "Error of the reading left": runs[0.95]["off"],
-        "Recall after 50 negatives in a row": recall_when_quiet(truth, theirs),
-        "Share of those stops below 95%": recall_when_quiet(truth, theirs) < 0.95,
+        "Recall after 50 negatives in a row": when_quiet,
+        "Share of those stops below 95%": when_quiet < 0.95,
     }
 
 
@@ -97,8 +97,7 @@ def main(files: list[str]) -> None:
         table, name = pd.read_csv(file)[[*TEXT, "include"]], Path(file).name.partition(".")[0]
         cells = table[TEXT].fillna("").to_numpy()
         texts = ["\n".join(filter(str.strip, row)) for row in cells]
-        vectors = joblib.Memory(CACHE, verbose=0).cache(encoded)(texts)
-        work = partial(one_seed, table, dict(zip(texts, vectors, strict=True)))
+        work = partial(one_seed, table, vectors_of(texts))
         means[name] = pd.DataFrame(utils.repeat(work, seeds=SEEDS, n_jobs=-1)).mean()
         sizes[name] = f"{len(table):,}; {np.sum(table['include'] == 'yes')}"
     results = pd.DataFrame(means).assign(Mean=lambda table: table.mean(axis=1))

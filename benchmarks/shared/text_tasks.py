@@ -47,8 +47,7 @@ def task(name: str, *, held_out: bool = False) -> Task:
     if name in _FOLDERS:
         pool, test = from_wheel(name, "train", _MOST_IN_POOL), from_wheel(name, "test")
         texts = [*pool["text"], *test["text"]]
-        remembered = joblib.Memory(CACHE, verbose=0).cache(encoded)
-        vectors = dict(zip(texts, remembered(texts), strict=True))
+        vectors = vectors_of(texts)
     else:
         table = utils.load_dataset(name.lower())
         vectors = dict(zip(table["text"], utils.load_embeddings(name.lower()), strict=True))
@@ -84,7 +83,13 @@ def from_wheel(name: str, part: str, most: int = _MOST_IN_TEST) -> pd.DataFrame:
     return table.sample(min(most, len(table)), random_state=0)
 
 
-def encoded(texts: list[str]) -> np.ndarray:
+def vectors_of(texts: list[str]) -> dict[str, np.ndarray]:
+    """Return each text's embedding, which is kept on disk for the next run."""
+    encoded = joblib.Memory(CACHE, verbose=0).cache(_encoded)
+    return dict(zip(texts, encoded(texts), strict=True))
+
+
+def _encoded(texts: list[str]) -> np.ndarray:
     from sentence_transformers import SentenceTransformer
 
     return SentenceTransformer(ENCODER, device="cpu").encode(texts, normalize_embeddings=True)

@@ -45,7 +45,7 @@ def _add_what_is_left(report: Report, state: State, search: Search, readings: pd
     report.reading_left = 0
     if search.is_proved:
         return
-    n_due = len(search.copies.firsts(search.is_unread & ~search.can_be_drawn))
+    n_due = len(search.copies.firsts(search.is_due))
     n_pool, aim, drawn = int(search.can_be_drawn.sum()), search.aim, readings[readings["is_random"]]
     # Before any random row, expect half as many positives as the proof could live with.
     rate = (drawn["is_find"].sum() + 1) / (len(drawn) + 2 * (len(drawn) + n_pool + 1) / aim)

@@ -55,6 +55,7 @@ class Search:
         self._n_rows, self.is_late = len(covered), ~rows.ids.isin(covered)
         gone = [draw.id for draw in state.history.draws]
         self.can_be_drawn = self.is_unread & ~self.is_late & ~rows.ids.isin(gone)
+        self.is_due = self.is_unread & ~self.can_be_drawn  # no random row speaks for these
         others = covered[~covered.isin([*gone, *rows.ids[self.can_be_drawn]])]
         self._draws = state.history.draws + [Draw(state.step, row_id, 0) for row_id in others]
 

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -37,7 +38,17 @@ def imports(paths):
 def test_a_layer_uses_only_those_below_it(layer):
     found = imports((ROOT / "labeling_campaign" / layer).glob("*.py"))
     used = {parts[1] for parts in found if parts[0] == "labeling_campaign"}
-    assert used - {layer, "_spelling"} <= MAY_USE[layer]
+    assert used - {layer, "_spelling", "_terminal"} <= MAY_USE[layer]
+
+
+@pytest.mark.parametrize("name", ["utils", "labeling_campaign"])
+def test_a_package_gives_the_names_that_type_checkers_are_told_of(name):
+    package = import_module(name)
+    told = {parts[-1]: parts[:-1] for parts in imports([ROOT / name / "__init__.py"])}
+    public = told.keys() - {"TYPE_CHECKING", "import_on_first_use", "utils"}
+    assert public == set(package.__all__) <= set(dir(package))
+    for each in public:
+        assert getattr(package, each) is getattr(import_module(".".join(told[each])), each)
 
 
 def in_a_new_process(code):

@@ -1,6 +1,8 @@
-"""An attribute that is computed when it is first read."""
+"""Attributes that are computed, or imported, when they are first read."""
 
+import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -17,3 +19,16 @@ class lazy(Generic[T]):
             return self  # type: ignore[return-value]
         # From now on, the instance's own attribute is found first.
         return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+
+
+def import_on_first_use(package: str, homes: dict[str, str]) -> tuple[Callable, Callable]:
+    """Return a package's ``__getattr__`` and ``__dir__``. ``homes`` has each name's module."""
+    names = vars(sys.modules[package])
+
+    def find(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        module = import_module(f"{package}.{homes[name]}")
+        return names.setdefault(name, module if name == homes[name] else getattr(module, name))
+
+    return find, lambda: sorted({*names, *homes})

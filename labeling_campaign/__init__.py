@@ -7,7 +7,8 @@ The package has layers. A layer may import only from those below it in this list
 ``_spelling.py`` and ``_terminal.py``, and from the public names of ``utils`` and the helpers in
 ``utils.common``:
 
-1. ``cli.py`` is the command ``labeling-campaign``, and ``_arguments.py`` has its options.
+1. ``cli.py`` runs the command ``labeling-campaign``. ``_arguments.py`` has its options, and
+   ``_commands.py`` its calls of `Campaign`.
 2. ``campaign.py``, the functions beside it, and ``report/`` are what you call. ``_steps.py`` has
    the read-and-save step that every method of a campaign runs, and ``_opening.py`` the first one.
    ``_finding.py`` has the rounds of a search, and ``_status.py`` says where a campaign stands.

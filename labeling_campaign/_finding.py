@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from labeling_campaign._terminal import option
 from labeling_campaign.exchange import _sending
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._original import add_first_labels
@@ -19,7 +20,8 @@ def check(state: State, model: Any, strategy: Any) -> None:
     wanted, known = state.settings.find, state.rows.known
     if len(known) < 2 or state.key(state.today(wanted)) not in known:
         raise ValueError(
-            f"find={wanted!r} must be one of two or more classes=. They are {[*known.values()]}."
+            f"{option('find', wanted)} must be one of two or more {option('classes')}. "
+            f"They are {[*known.values()]}."
         )
     if model is not None and strategy is None and not hasattr(model, "predict_proba"):
         raise ValueError("A search ranks by probability, so its model needs predict_proba.")
@@ -34,7 +36,7 @@ def deal_round(
     if search.is_proved:  # only the rows that the owner asked about again still go out
         state.cancel(order for order in state.owed() if not order.replaces)
         again = [wish for wish in again if wish[1]]
-    n_orders, is_new_round = len(state.history.orders), not _sending.awaited(state)
+    n_orders, is_new_round = len(state.history.orders), not state.awaited()
 
     def choose(size: int, is_taken: np.ndarray, least_audited: int) -> np.ndarray:
         return _choose(state, search, by_rank, word, size)
@@ -49,7 +51,7 @@ def deal_round(
         answers = state.answers
         skipped = [i for i in state.rows.ids[search.is_skipped] if i in answers.by_id]
         _sending.ask_owner(state, folder, [(i, answers.question(i)) for i in skipped])
-    return _sending.to_hand_out(state) or (state.ties() if state.room() else [])
+    return _sending.to_hand_out(state) or (state.open_ties() if state.room() else [])
 
 
 def pass_labels_to_copies(state: State, leaving: list[str]) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 from labeling_campaign import _settings
 from labeling_campaign._spelling import plain_name
 from labeling_campaign._steps import Steps, read_any_format
+from labeling_campaign._terminal import option
 from labeling_campaign.exchange import _original
 from labeling_campaign.exchange._exports import original_checksum
 from labeling_campaign.exchange._folder import Folder
@@ -29,7 +30,7 @@ def start(steps: Steps, given: dict[str, Any]) -> State:
     folder = steps.folder
     needed = ["target", "budget"] if given.get("find") is None else ["target"]
     if missing := [name for name in needed if name not in given]:
-        raise steps.no_store(f"A new campaign needs {'= and '.join(missing)}=.")
+        raise steps.no_store(f"A new campaign needs {' and '.join(map(option, missing))}.")
     tag, suffix = tag_from(uuid4()), folder.original.suffix
     state = State(tag, suffix, Cells(pd.DataFrame()), History(), [])
     if older.has_spreadsheets(folder):

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from labeling_campaign._spelling import bare, folded, plain_name
+from labeling_campaign._terminal import call, option, running
 from labeling_campaign.files._tables import check_options
 from labeling_campaign.store._classes import by_todays_names, keep_apart
 from labeling_campaign.store._settings import CODE, PASS_AGAIN, Settings
@@ -54,8 +55,8 @@ def keep_the_question(state: State, given: dict[str, Any]) -> dict[str, Any]:
             before, after = ([state.key(state.today(side[name]))] for side in (stored, given))
         if before != after and (name != "sheet" or before):
             raise ValueError(
-                f"This campaign has {name}={stored[name]!r}, which cannot become {given[name]!r}. "
-                "To start another campaign, copy the original to another folder."
+                f"This campaign has {_setting(name, stored[name])}, which cannot become "
+                f"{given[name]!r}. To start another campaign, copy the original to another folder."
             )
     return {name: value for name, value in given.items() if name not in fixed}
 
@@ -64,23 +65,30 @@ def code_for(own: Settings, given: dict[str, Any]) -> dict[str, Any]:
     """Return the model, the strategy and the encoder. The store knows only that they were given."""
     wanted = [name for name in CODE if getattr(own, name) == PASS_AGAIN]
     if missing := [name for name in wanted if isinstance(given.get(name), str | None)]:
-        raise ValueError(
-            f"Pass {'= and '.join(missing)}= again, or None for the default. A function or a model "
-            "cannot be stored."
-        )
+        advice = f"Pass {'= and '.join(missing)}= again, or None for the default."
+        if running.get():
+            advice = (
+                f"This campaign was given its {' and '.join(missing)} in Python. Go on there, or "
+                f"return to the default with {call('set', clear=missing)}."
+            )
+        raise ValueError(f"{advice} A function or a model cannot be stored.")
     return {name: given[name] if name in wanted else getattr(own, name) for name in CODE}
 
 
 def differences(before: Settings, after: Settings) -> list[str]:
     old, new = ({n: _plain(v) for n, v in vars(settings).items()} for settings in (before, after))
     names = [n for n in old if old[n] != new[n] and n not in _INFERRED]
-    said = {name: f"{name}={new[name]!r} (was {old[name]!r})" for name in names}
+    said = {name: f"{_setting(name, new[name])} (was {old[name]!r})" for name in names}
     if "classes" in said:
         said.pop("descriptions", None)
         added = [label for label in after.classes if label not in before.classes]
         if added and len(after.classes) == len(before.classes) + len(added):
             said["classes"] = f"classes (added {listed(map(repr, added))})"
     return [name if name in ("instructions", "descriptions") else said[name] for name in said]
+
+
+def _setting(name: str, value: Any) -> str:
+    return f"{name.replace('_', ' ')} {value!r}" if running.get() else f"{name}={value!r}"
 
 
 def _plain(value: Any) -> Any:
@@ -108,20 +116,27 @@ def _team(state: State, given: Any) -> list[str]:
 def _check_search(state: State, own: Settings, given: dict[str, Any]) -> None:
     if own.find is None:
         if given.get("recall") is not None:
-            raise ValueError("recall= needs find=, which names the class to look for.")
+            raise ValueError(
+                f"{option('recall')} needs {option('find')}, which names the class to look for."
+            )
     elif not (isinstance(own.recall, Real) and 0 < own.recall <= 1) or own.recall is True:
         raise ValueError(f"recall must be a share above 0 and up to 1, not {own.recall!r}.")
     elif own.audit:
-        raise ValueError("A search buys no audit. With find=, leave out audit=, or pass audit=0.")
+        raise ValueError(
+            f"A search buys no audit. With {option('find')}, pass {option('audit', 0)}."
+        )
     elif state.key(own.positive) not in ("", state.key(state.today(own.find))):
-        raise ValueError(f"find={own.find!r} is the positive class, so positive= cannot differ.")
+        raise ValueError(
+            f"{option('find', own.find)} is the positive class, so {option('positive')} cannot "
+            "differ."
+        )
 
 
 def _check(own: Settings) -> None:
     if own.target is None:
         raise ValueError("target must name the column of labels.")
     check_money(0 if own.budget is None and own.find is not None else own.budget, own.cost)
-    check_count(own.batch_size, "batch_size")
+    check_count(own.batch_size, option("batch_size").rstrip("="))
     check_options(own.header, own.sep, own.decimal, own.encoding)
     team = list(own.labelers)
     names = {folded(name) for name in team if re.fullmatch(r"\w+([ .-]\w+)*", name)} - {OWNER}

@@ -23,3 +23,7 @@ def folded(name: str) -> str:
 def bare(name: str) -> str:
     """Return only a name's letters and digits, without case or accents."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from labeling_campaign._terminal import call
 from labeling_campaign.exchange._exports import warn_of_unread_changes
 from labeling_campaign.exchange._folder import Folder, folder_of, is_store
 from labeling_campaign.store import _backups, _classes, _copies
@@ -39,11 +40,19 @@ class Steps:
             if is_new:  # only now, so that the backup knows the files of this step
                 _backups.back_up(self.store.path)
 
+    def peek(self) -> State:
+        """Read the campaign, and write nothing."""
+        self.require_a_store()
+        if not (state := self._read()):
+            raise self.no_store()
+        return state
+
     def require_a_store(self) -> None:
         if not any(Store(path).format() for path in self.folder.copies("store")):
-            raise self.no_store("To start a campaign, call Campaign(...).")
+            raise self.no_store()
 
-    def no_store(self, advice: str) -> NoStore:
+    def no_store(self, advice: str = "") -> NoStore:
+        advice = advice or f"To start a campaign, use {call('start')}."
         if _backups.newest_backup(self.store.path):
             advice = _backups.way_back(self.store.path)
         others = listed(path.name for path in self.folder.other_stores())
@@ -59,7 +68,7 @@ class Steps:
                 continue  # another process has started it just now
             if not state:
                 if not start or _backups.newest_backup(store.path):
-                    raise self.no_store("To start a campaign, call Campaign(...).")
+                    raise self.no_store()
                 state = start()
             work(state)
             _classes.note_classes(state, state.rows.known.values())

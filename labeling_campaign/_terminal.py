@@ -38,6 +38,8 @@ def call(verb: str, *arguments: Any, **options: Any) -> str:
     inside = ", ".join(name + value for name, value in zip(names, shown, strict=True))
     if verb == "set":
         return f"Campaign.open(path, {inside})"
+    if verb == "start":
+        return "Campaign(...)"
     return f"campaign.{verb}({inside})" if inside else f"campaign.{verb}"
 
 
@@ -69,6 +71,8 @@ def _words(name: str, value: Any) -> list[str]:
         return [f"--{name}"]
     if value is False:
         return [f"--no-{name}"]
+    if isinstance(value, dict):
+        return [f"--{name}", *(f"{key}={each}" for key, each in value.items())]
     if value is None or value == []:
         return ["--clear", name]
     return [f"--{name}", *map(str, value if isinstance(value, list) else [value])]

@@ -1,6 +1,7 @@
 """The routine of a campaign. Its whole state is in the store, one file beside the original."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,19 +12,25 @@ from pandas.api.types import is_list_like
 
 from labeling_campaign import _finding, _opening, _settings
 from labeling_campaign._learners import Learners
+from labeling_campaign._spelling import counted
+from labeling_campaign._status import status_of
 from labeling_campaign._steps import Steps
+from labeling_campaign._terminal import option
 from labeling_campaign.exchange import _batches, _collecting, _exports, _sending, _updating
-from labeling_campaign.exchange._folder import EXPORTS, is_store
+from labeling_campaign.exchange._folder import EXPORTS, Folder, is_store
+from labeling_campaign.files._tables import check_table
 from labeling_campaign.model._embedding import Embedder
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows, strategy_for
 from labeling_campaign.model._ranker import pick_by_rank
-from labeling_campaign.report import _scoring
+from labeling_campaign.report import _predicting, _scoring
+from labeling_campaign.report._automatic import proved_threshold
 from labeling_campaign.report._export import every_label
 from labeling_campaign.report._parts import Report
 from labeling_campaign.report._report import make_report
 from labeling_campaign.store import _audit, _classes
 from labeling_campaign.store._history import Order
+from labeling_campaign.store._outlook import money_spent, next_step, why_it_ends
 from labeling_campaign.store._settings import Settings
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import require
@@ -278,7 +285,8 @@ class Campaign:
 
         If no batch is waiting, this starts a new round and writes its files. At the end of the
         campaign, the list is empty: the budget or the rows are used up, or the recall is proved.
-        With ``pages``, each file has an HTML page beside it.
+        It prints the files' names, or why there are none. With ``pages``, each file has an HTML
+        page beside it.
 
         A batch counts as returned once `collect` has taken any answer from it. Its unanswered rows
         keep their share of the budget, and their file is handed out again when there is no money
@@ -291,6 +299,20 @@ class Campaign:
             campaign's own ``search`` for one round.
         """
         return self._act("send", partial(self._deal, search))
+
+    def status(self) -> dict[str, Any]:
+        """Return where the campaign stands now, as plain values. No model is fitted.
+
+        Returns
+        -------
+        dict
+            The money is ``budget``, ``spent``, ``reserved`` for open orders, and ``left``. The
+            counts are ``rows``, ``labeled``, ``labels`` by class, and ``audit``. ``out`` and
+            ``ties`` list each open ``file`` with its ``labeler`` and its open ``rows``. A search
+            has its ``recall``. ``finished`` is None or the reason, ``next`` is the next ``step``
+            with its ``verb``, and ``settings`` has what is stored.
+        """
+        return status_of(self._steps.peek(), self._steps.folder)
 
     def collect(
         self, *files: File | Iterable[File], accept_corrections: bool | None = None
@@ -319,8 +341,10 @@ class Campaign:
 
         def work(state: State) -> None:
             faults[:] = _collecting.collect(state, self._steps.folder, named, may_correct)
+            if not (faults or any(answer.step == state.step for answer in state.answers.all)):
+                state.notes.append("Found no new answers.")
             n_out = len(state.owed()) + len(state.wanted())
-            state.notes.append(f"{_money(state)}, with {n_out} answers still out.")
+            state.notes.append(f"{money_spent(state)}, with {n_out} answers still out.")
 
         self._act("collect", work)
         if faults:
@@ -477,7 +501,9 @@ class Campaign:
 
         The column ``source`` says whether a label came from ``"people"`` or from the ``"model"``.
         A copy of a labeled text gets that label. The column ``probability`` is the probability of
-        the row's label, from a model that was not trained on that label.
+        the row's label, from a model that was not trained on that label. With two classes, a
+        column such as ``probability_yes`` has the positive class's, to sort by. The table's
+        ``attrs["file"]`` is the path of the file.
 
         Parameters
         ----------
@@ -509,10 +535,50 @@ class Campaign:
         learner = self._current()
         return (learner if needs_guesses else learner.without_guesses).estimator()
 
-    def report(self, *, precision: float = 0.95) -> Report:
-        """Show where the campaign stands, plot the audit's score by round, and return a `Report`.
+    def predict(
+        self, table: pd.DataFrame, *, precision: float = 0.95, needs_guesses: bool = True
+    ) -> pd.DataFrame:
+        """Label new rows with the model, and mark those that it may decide on its own.
+
+        The rows do not join the campaign. The threshold is the one that `report` would give now,
+        so this counts as a look at the audit, just as a report does.
+
+        Parameters
+        ----------
+        table : DataFrame
+            The new rows, with the columns that the model learns from.
+        precision : float
+            The share of the automatic decisions that must be right.
+        needs_guesses : bool
+            As in `model`. The audit proves no threshold for the model without guesses.
+
+        Returns
+        -------
+        DataFrame
+            The table with each row's most likely class as ``predicted_label``, its ``probability``,
+            and whether it is ``automatic``, which no row is unless a threshold is proved. With two
+            classes, a column such as ``probability_yes`` has the positive class's probability.
+        """
+        check_table(table)
+        _check_precision(precision)
+        results: list[pd.DataFrame] = []
+
+        def work(state: State) -> None:
+            scored = self._learner_of(state, is_ranking=False)
+            learner = scored if needs_guesses else scored.without_guesses
+            threshold = proved_threshold(learner, state, precision) if learner is scored else None
+            results.append(_predicting.predictions(learner, table, threshold))
+            state.notes.append(_predicting.account(results[-1], table.shape[1], precision))
+
+        with self._steps.step("predict", work):
+            self._say()
+        return results[-1]
+
+    def report(self, *, precision: float = 0.95, show: bool = True) -> Report:
+        """Show a verdict and the results, plot the audit's score by round, and return a `Report`.
 
         A notebook shows the report's tables as HTML. Anywhere else, the report is printed.
+        `Report.save` writes it as one page.
 
         All of a campaign's reports share one risk of 2.5% that a proof is false, so the store notes
         each attempt. Most of the risk goes to the first report when nothing is left to answer.
@@ -524,18 +590,20 @@ class Campaign:
         precision : float
             The share of the model's automatic decisions that must be right. The report looks for a
             confidence threshold at which the audit proves this.
+        show : bool
+            Whether to show the report and its plot.
         """
-        if not 0 < precision < 1:
-            raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
+        _check_precision(precision)
         reports: list[Report] = []
 
         def work(state: State) -> None:
             learner = self._learner_of(state, is_ranking=True)
-            reports.append(make_report(learner, state, _money(state), precision))
+            reports.append(make_report(learner, state, self._steps.folder.original.name, precision))
 
         with self._steps.step("report", work):
             self._say()
-        reports[-1]._show()
+        if show:
+            reports[-1]._show()
         return reports[-1]
 
     def _check(self, state: State) -> None:
@@ -544,7 +612,8 @@ class Campaign:
         own = state.settings
         if own.pages and len(state.rows.known) < 2:
             raise ValueError(
-                "pages=True needs classes=, because a page lists the classes to choose from."
+                f"{option('pages', True)} needs {option('classes')}, because a page lists the "
+                "classes to choose from."
             )
         code = _settings.code_for(own, self._given)
         if own.find is not None:
@@ -556,15 +625,15 @@ class Campaign:
             Embedder(code["embed"], progress=False)(learner.features.embed.samples[:1])
         if state.unspent() < 0:
             warn(
-                f"{_money(state)}: the answers so far cost more than this budget. Raise it to go "
-                "on."
+                f"{money_spent(state)}: the answers so far cost more than this budget. Raise "
+                "it to go on."
             )
 
     def _deal(self, search: str | None, state: State) -> list[Order]:
         own, folder = state.settings, self._steps.folder
         again, learner = _sending.release_leavers(state), self._learners.of(state)
         strategy = _settings.code_for(own, self._given)["strategy"]
-        if (is_waiting := _sending.awaited(state)) and search is not None:
+        if (is_waiting := state.awaited()) and search is not None:
             warn("A batch is still out, so the search is ignored. Collect that batch first.")
         if own.find is not None:
             by_rank = partial(pick_by_rank, learner, strategy, state.notes)
@@ -591,8 +660,10 @@ class Campaign:
 
         with steps.step(verb, with_ties) as state:
             files_of = partial(_batches.files_of, steps.store, state, steps.folder)
+            if verb == "send":
+                state.notes += _account_of_sending(state, steps.folder, out)
             paths = files_of(out)
-            if ties := [order for order in state.ties() if not state.answers.verdict(order.id)]:
+            if ties := state.open_ties():
                 names = ", ".join(path.name for path in files_of(ties))
                 kind = "ties" if state.settings.find is None else "undecided rows"
                 state.notes.append(f"{len(ties)} {kind} wait for you in {names}.")
@@ -609,7 +680,7 @@ class Campaign:
         known, own = state.rows.known, state.settings
         is_last_of_two = len(known) == 2 and state.key(own.assumed_positive) == max(known)
         if is_ranking and own.positive is None and own.find is None and is_last_of_two:
-            warn_of_assumed_positive(list(known.values()), "The ranking")
+            warn_of_assumed_positive(list(known.values()), "The ranking", option("positive"))
         learner = self._learners.of(state)
         learner.features.warn_of_free_text()
         return learner
@@ -638,6 +709,24 @@ class Campaign:
             print(*self._steps.state.notes, sep="\n")
 
 
+def _account_of_sending(state: State, folder: Folder, out: list[Order]) -> list[str]:
+    """Name the batches, before the new ones are written, or say why there is none."""
+    if not out:
+        start = "Nothing is left to send" if next_step(state) else "The campaign is finished"
+        return [f"{start}, because {why_it_ends(state)}."]
+    notes, hands = [], Counter(order.hand for order in out if order.labeler != OWNER)
+    for (number, labeler), n in hands.items():
+        path, whom = folder.batch_path(number, labeler), f" for {labeler}" * bool(labeler)
+        start = "Still out:" if path.exists() else "Wrote"
+        notes.append(f"{start} {path.name}, with {counted(n, 'row')}{whom}.")
+    return notes
+
+
+def _check_precision(precision: float) -> None:
+    if not 0 < precision < 1:
+        raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
+
+
 def _one_or_many(items: Any) -> list[Any]:
     return list(items) if is_list_like(items) else [items]
 
@@ -646,8 +735,3 @@ def _known(state: State, ids: list[str]) -> list[str]:
     if unknown := [row_id for row_id in ids if row_id not in state.rows.ids]:
         raise ValueError(f"The table has no id{'s' * (len(unknown) > 1)} {listed(unknown)}.")
     return ids
-
-
-def _money(state: State) -> str:
-    spent, budget = f"Spent {as_number(state.spent()):,}", state.settings.budget
-    return spent if budget is None else f"{spent} of {budget:,}"

@@ -93,6 +93,8 @@ def _read_table(state: State, arrival: Arrival, table: pd.DataFrame, orders: Ord
     if _is_export(table, rows.table) and (not has_our_codes or find(table, AUDIT) is not None):
         arrival.is_export = True
         return
+    if not has_our_codes and has_added(table, rows.table, "predicted_label", "probability"):
+        return  # predictions for another file, whose ids may well be like ours
     arrival.has_our_codes |= has_our_codes
     if has_our_codes and target is None:
         arrival.problems.append(

@@ -1,5 +1,6 @@
 """What a labeler gets: a sheet with the rows and the guidelines, and perhaps a page."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from labeling_campaign.table._columns import (
 )
 from labeling_campaign.table._rows import Rows
 from utils.common.errors import warn
+from utils.common.votes import OWNER
 
 
 def files_of(store: Store, state: State, folder: Folder, orders: list[Order]) -> list[Path]:
@@ -33,12 +35,29 @@ def files_of(store: Store, state: State, folder: Folder, orders: list[Order]) ->
         own = [order for order in orders if order.hand == hand]
         positions = rows.positions([order.id for order in own])
         batch = as_batch(rows, positions, rows.id_column, state.settings.guess)
+        if hand[1] == OWNER:
+            _show_what_was_said(state, batch, own)
         paths.append(path := folder.batch_path(*hand))
         if state.settings.pages:
             write_page(state, folder, hand, batch, _described_classes(state))
         if not path.exists():
             publish(store, _as_sheet(state, batch, own), path)
     return paths
+
+
+def _show_what_was_said(state: State, batch: pd.DataFrame, ties: list[Order]) -> None:
+    """Put the labelers' answers and comments before the owner's column."""
+    answers, known, remarks = state.answers, state.rows.known, defaultdict(list)
+    for row_id, labeler, _, text in state.comments():
+        remarks[row_id].append((labeler, text))
+    latest = ({a.labeler: answers.key_of(a) for a in answers.counted(tie.id)} for tie in ties)
+    said = {
+        "answers_given": [[(name, known.get(k, k)) for name, k in row.items()] for row in latest],
+        "remarks_given": [remarks[tie.id] for tie in ties],
+    }
+    for column, rows in said.items():
+        cells = ["; ".join(f"{name or 'labeler'}: {text}" for name, text in row) for row in rows]
+        batch.insert(batch.shape[1] - 1, unused(state.rows.table, column), cells)
 
 
 def _described_classes(state: State) -> dict[Any, str]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from labeling_campaign._terminal import call
 from labeling_campaign.exchange._arrivals import Arrival, read_arrival
 from labeling_campaign.exchange._folder import EXPORTS, Folder, is_store
 from labeling_campaign.exchange._matching import FileName
@@ -17,10 +18,6 @@ from utils.common.votes import OWNER
 
 # Files that may well hold a returned batch, and get a warning because they cannot be read.
 _UNREADABLE = ".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip"
-_MAY_BE_ANOTHERS = (
-    "It has no codes, and this folder has several campaigns. If it answers this one, pass its name "
-    "to campaign.collect."
-)
 
 
 def collect(state: State, folder: Folder, named: list[Path], may_correct: bool) -> list[str]:
@@ -127,7 +124,11 @@ def _read(
     why = _why_unread(state, arrival, is_foreign, is_expected)
     is_anonymous = not (arrival.has_our_codes or is_named or name.names_campaign)
     if is_anonymous and arrival.answered and folder.other_stores():
-        why, is_expected = _MAY_BE_ANOTHERS, False
+        is_expected = False
+        why = (
+            "It has no codes, and this folder has several campaigns. If it answers this one, pass "
+            f"its name to {call('collect')}."
+        )
     if not why:
         return arrival
     if is_named or arrival.has_our_codes or (is_expected and not is_foreign):
@@ -141,14 +142,14 @@ def _why_unread(state: State, arrival: Arrival, is_foreign: bool, is_expected: b
     if arrival.unsent:
         return (
             f"The ids {listed(arrival.unsent)} were never sent. {DAMAGED_IDS}, if that is the "
-            "cause. To add labels of your own, use campaign.update."
+            f"cause. To add labels of your own, use {call('update')}."
         )
     if arrival.entries or arrival.problems or arrival.has_our_codes:
         return ""
     if is_foreign:
         return "It answers a batch of another campaign."
     if arrival.is_export:
-        return "It is a copy of an export. To take your edits, pass it to campaign.update."
+        return f"It is a copy of an export. To take your edits, pass it to {call('update')}."
     if is_expected or arrival.has_open_rows:
         names = f"{state.rows.id_column!r} and {state.rows.target!r}"
         return f"It has no codes, and no answers under the column names {names}."
@@ -163,5 +164,5 @@ def _sorted_alone(path: Path) -> str:
     return (
         "Its answers are sorted, while its rows are in the order in which they were sent. If the "
         "column of answers was sorted alone, its labeler must undo that or answer again. If the "
-        f"answers are right, call campaign.collect({path.name!r}, accept_corrections=True)."
+        f"answers are right, use {call('collect', path.name, accept_corrections=True)}."
     )

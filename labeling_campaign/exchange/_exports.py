@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from labeling_campaign._terminal import call
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.files._tables import checksum, drafted, naming
 from labeling_campaign.files._xlsx import CHOICES
@@ -64,7 +65,8 @@ def write_exports(store: Store, state: State, folder: Folder) -> None:
 def write_result(
     store: Store, state: State, folder: Folder, kind: str, table: pd.DataFrame
 ) -> None:
-    _export(store, state, folder, kind, lambda: table, "")
+    """Write a table, and note in its ``attrs`` where it went, if anywhere."""
+    table.attrs["file"] = _export(store, state, folder, kind, lambda: table, "")
 
 
 def _export(
@@ -74,11 +76,11 @@ def _export(
     kind: str,
     make: Callable[[], pd.DataFrame],
     shows: str,
-) -> None:
+) -> str | None:
     try:
         path, found, file = place_of(store, folder, kind)
         if shows and file and file.shows == shows:
-            return
+            return str(path)
         if file and file.role == TAKEN:
             state.notes.append(f"Your {path.name} is kept as {_keep(path).name}.")
             found = ""
@@ -88,15 +90,17 @@ def _export(
         publish(store, make(), path, found, shows)
     except (OSError, ValueError) as error:
         name = folder.path(kind).name
-        return warn(f"Everything is saved in the store, but {name} is not up to date. {error}")
+        warn(f"Everything is saved in the store, but {name} is not up to date. {error}")
+        return None
     if path != folder.path(kind) and kind == "campaign":  # every step has warned of that one
         state.notes.append(f"The new campaign file is {path.name}.")
     elif path != folder.path(kind):
         warn(
             f"{folder.path(kind).name} has changed since the campaign wrote it, so it is left "
             f"alone, and the new one is {path.name}. To take labels or cells from a table, pass "
-            "it to campaign.update."
+            f"it to {call('update')}."
         )
+    return str(path)
 
 
 def place_of(store: Store, folder: Folder, kind: str) -> tuple[Path, str, File | None]:
@@ -139,7 +143,7 @@ def warn_of_unread_changes(store: Store, state: State, folder: Folder) -> None:
     for path in changed:
         warn(
             f"{path.name} has changed since the campaign last saw it, and is not read. To take "
-            f"its changes, call campaign.update({path.name!r}). To do without them, move it out "
+            f"its changes, use {call('update', path.name)}. To do without them, move it out "
             "of the folder."
         )
 

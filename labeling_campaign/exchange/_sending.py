@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from labeling_campaign._terminal import call, option
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.store._audit import unsent
 from labeling_campaign.store._history import Order, Request
@@ -15,12 +16,6 @@ from utils.common.money import exact, price_of
 from utils.common.votes import OWNER
 
 Wish = tuple[str, int]  # an order before it has a labeler: its id, and its ``replaces``
-
-
-def awaited(state: State) -> list[Order]:
-    """Return the orders of the batches that have not come back with any answer yet."""
-    returned = state.returned()
-    return [order for order in state.owed() if order.hand not in returned]
 
 
 def ask_again(state: State, ids: list[str]) -> None:
@@ -59,7 +54,10 @@ def second_opinions(state: State, most: int | None) -> None:
     """Set the money aside for one more vote on the audit rows that have just one."""
     rows, answers = state.rows, state.answers
     if state.settings.find is not None:
-        raise ValueError("A search has no audit. For second opinions, use overlap= or ask_again.")
+        raise ValueError(
+            f"A search has no audit. For second opinions, use {option('overlap')} or "
+            f"{call('ask_again')}."
+        )
     busy = {*(order.id for order in state.out()), *_wanted(state)}
     votes = {i: answers.votes(i) for i in rows.ids[rows.audit] if i not in busy}
     single = [
@@ -69,7 +67,7 @@ def second_opinions(state: State, most: int | None) -> None:
     if single and not wishes:
         raise ValueError(
             "A second opinion must come from another labeler. Name one more, as in "
-            "Campaign.open(path, labelers=[...]). Nothing was ordered."
+            f"{call('set', labelers=...)}. Nothing was ordered."
         )
     drawn = np.random.default_rng(len(answers.all)).permutation(len(wishes))[:most]
     _set_aside(state, [wishes[n] for n in drawn])
@@ -83,7 +81,7 @@ def _set_aside(state: State, wishes: list[Wish]) -> None:
     if len(wishes) > (room := state.room()):
         raise ValueError(
             f"The budget has room for {room} more answers, not for {len(wishes)}. Ask about fewer "
-            "rows, or raise the budget with Campaign.open(path, budget=...). Nothing was ordered."
+            f"rows, or raise the budget with {call('set', budget=...)}. Nothing was ordered."
         )
     state.history.requests += [Request(state.step, *wish) for wish in wishes]
 
@@ -148,7 +146,7 @@ def deal_round(state: State, folder: Folder, again: list[Wish], choose: Callable
 
 
 def to_hand_out(state: State) -> list[Order]:
-    out = awaited(state) or state.owed()
+    out = state.awaited() or state.owed()
     totals = np.cumsum([exact(order.price) for order in out])
     if 0 < (n_payable := int(np.sum(totals <= state.unspent()))) < len(out):
         warn(
@@ -160,12 +158,17 @@ def to_hand_out(state: State) -> list[Order]:
 
 def refer_ties(state: State, folder: Folder) -> None:
     """Ask the owner about the ties that no third labeler can be paid to settle."""
-    if (is_spent := not state.room()) or not awaited(state):
+    if (is_spent := not state.room()) or not state.awaited():
         ties = [tie for tie in state.idle_ties() if is_spent or not _free(state, tie, [])]
         ask_owner(state, folder, ties)
 
 
 def ask_owner(state: State, folder: Folder, wishes: list[Wish]) -> None:
+    """Order a ties file with these rows and all that wait. Their earlier orders stay open."""
+    waiting = state.open_ties()
+    if not wishes and len({order.batch for order in waiting}) < 2:
+        return
+    wishes = [*((order.id, order.replaces) for order in waiting), *wishes]
     last = max((o.batch for o in state.history.orders if o.labeler == OWNER), default=0)
     number = _unused_number(folder, last + 1, [OWNER])
     shuffled = np.random.default_rng(number).permutation(len(wishes))

@@ -1,8 +1,9 @@
 """Decide what is news in a returned file, and add that to the history."""
 
+from labeling_campaign._terminal import call
 from labeling_campaign.exchange._arrivals import Arrival, Entry
 from labeling_campaign.exchange._returned import listed_changes
-from labeling_campaign.store._history import IMPORTED, Answer, Comment, Save
+from labeling_campaign.store._history import IMPORTED, Answer, Comment, Order, Save
 from labeling_campaign.store._state import State
 from utils.common.cells import as_text
 from utils.common.errors import listed, warn
@@ -34,7 +35,7 @@ def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> b
         warn(
             f"{name} has earlier answers for the ids {listed(e.order.id for e in stale)}. An old "
             "file cannot undo a correction, so they are ignored. To undo one, use "
-            "campaign.correct(id, label)."
+            f"{call('correct')}."
         )
 
     taken, unpaid = _pay_for(state, first)
@@ -98,8 +99,7 @@ def _sorted_out(
         if entry.key in keys[-1:] or (entry.key in in_this_file[-1:] and not is_insisted_on):
             continue
         if order.labeler == OWNER and order not in ties:
-            own = [answer for answer in answers.by_id.get(order.id, ()) if answer.labeler == OWNER]
-            is_stale = not (is_insisted_on or (said and own[-1] == said[-1]))
+            is_stale = not (is_insisted_on or _has_the_last_word(state, order))
         else:  # an earlier answer is a change of mind only if it comes from a newer file
             is_newer = in_this_file or arrival.time is not None or is_insisted_on
             is_stale = entry.key in keys and not is_newer
@@ -110,14 +110,21 @@ def _sorted_out(
     return first, changed, stale
 
 
+def _has_the_last_word(state: State, tie: Order) -> bool:
+    """Whether the owner's latest word on a row came from this ties file, or from an older one."""
+    own = [answer for answer in state.answers.counted(tie.id) if answer.labeler == OWNER]
+    listed_in = (o for o in state.history.orders if o.question == tie.question)
+    return bool(own) and any(o.code == own[-1].code and o.batch <= tie.batch for o in listed_in)
+
+
 def _conflict(state: State, entries: list[Entry]) -> str:
     earlier = [state.answers.by_code[entry.order.code][-1].label for entry in entries]
     listing = listed_changes(
         (e.order.id, old, e.label) for e, old in zip(entries, earlier, strict=True)
     )
     return (
-        f"It changes answers that were collected: {listing}. To take the new answers, call "
-        "campaign.collect(accept_corrections=True). To keep the earlier ones, undo the changes, "
+        f"It changes answers that were collected: {listing}. To take the new answers, use "
+        f"{call('collect', accept_corrections=True)}. To keep the earlier ones, undo the changes, "
         "or move the file out of the folder."
     )
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import call, option
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._matching import codes_in
 from labeling_campaign.exchange._original import add_first_labels, read_original
@@ -18,7 +19,16 @@ from labeling_campaign.store._classes import note_classes
 from labeling_campaign.store._history import TAKEN, File, Mark
 from labeling_campaign.store._state import State
 from labeling_campaign.table import _columns
-from labeling_campaign.table._columns import AUDIT, ROUND, find, has_added, rounds_of, stacked
+from labeling_campaign.table._columns import (
+    AUDIT,
+    ROUND,
+    find,
+    has_added,
+    probability_of,
+    rounds_of,
+    stacked,
+    unused,
+)
 from utils.common.cells import as_column, keys_of, texts_of
 from utils.common.errors import listed, warn
 
@@ -142,10 +152,12 @@ def _own_columns(state: State, table: pd.DataFrame) -> pd.DataFrame:
             "the campaign file, or pass a table without the columns source and probability."
         )
     if any(code.startswith(f"{state.tag}-") for code in codes_in(table[:20])[1]):
-        raise ValueError("It has the codes of orders. Pass a returned batch to campaign.collect.")
-    derived = [AUDIT, ROUND]
+        raise ValueError(f"It has the codes of orders. Pass a returned batch to {call('collect')}.")
+    derived = [AUDIT, ROUND, *(probability_of(stored, c) for c in state.spellings().values())]
     if has_added(table, stored, "predicted_label", "probability"):
-        derived += ["predicted_label", "probability"]
+        derived += [
+            unused(stored, name) for name in ("predicted_label", "probability", "automatic")
+        ]
     table = table.drop(columns=[find(table, name) for name in derived if find(table, name)])
     table = table.rename(columns=lambda name: find(stored, name) or str(name))
     if state.rows.target not in table:
@@ -241,5 +253,6 @@ def _refuse_replacements(changes: list[Change]) -> None:
         raise ValueError(
             f"Nothing was taken, because it would replace {len(changes):,} of the stored values.\n"
             + "\n".join(lines)
-            + "\nTo replace them, pass overwrite=True. To keep them, leave them out of the table."
+            + f"\nTo replace them, pass {option('overwrite', True)}. To keep them, leave them out "
+            "of the table."
         )

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from labeling_campaign._spelling import all_match
+from labeling_campaign._terminal import option
 from labeling_campaign.files import _layout, _totals
 from labeling_campaign.files._joined import Numbered, Row
 from utils.common.cells import PLAIN_NUMBER, as_column, number_pattern
@@ -143,7 +144,7 @@ def _decoded(data: bytes, encoding: str) -> str:
         raise ValueError(
             f"Line {len(lines)} has a byte that is not valid {encoding}, after "
             f"{lines[-1][-20:]!r}. Type that character again in an editor. If the whole file has "
-            "another encoding, name it with encoding=."
+            f"another encoding, name it with {option('encoding')}."
         ) from error
 
 
@@ -161,7 +162,7 @@ def _warn_of_encoding(path: Path, text: str) -> None:
     sample = text[start : start + 30]
     warn(
         f"{path.name} is not UTF-8, so it was read as Windows-1252. If {sample!r} looks wrong, "
-        "pass encoding=, such as 'cp1251' for Cyrillic or 'cp932' for Japanese."
+        f"pass {option('encoding')}, such as 'cp1251' for Cyrillic or 'cp932' for Japanese."
     )
 
 
@@ -179,7 +180,7 @@ def _separator_of(start: str) -> str:
     """Return the separator that appears in the longest run of consecutive lines."""
     if "\0" in start:
         raise ValueError(
-            "The file holds NUL bytes. Delete them, or pass encoding= if it is UTF-16."
+            f"The file holds NUL bytes. Delete them, or pass {option('encoding')} if it is UTF-16."
         )
     unquoted = re.sub(r'(?<![^\t;,|\r\n])"[^"]*(?:""[^"]*)*(?:"|\Z)', "x", start)
     lines = [line for line in re.split(r"[\r\n]", unquoted) if line.strip()][:100]
@@ -291,7 +292,8 @@ def _decimal_marks(names: list[str], columns: list[np.ndarray]) -> list[str | No
         if len(marks) == 2 and len(sure) != 1:
             raise ValueError(
                 f"In column {name!r}, the mark in {example!r} may separate decimals or thousands. "
-                "Name the decimal mark with decimal='.' or decimal=','."
+                f"Name the decimal mark with {option('decimal', '.')} or "
+                f"{option('decimal', ',')} to go on."
             )
     return [marks[0] if len(marks) == 1 else min(sure, default=".") for marks, _ in fitting]
 

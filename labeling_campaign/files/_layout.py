@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from labeling_campaign._spelling import all_match, bare
+from labeling_campaign._terminal import option
 from labeling_campaign.files._joined import FIGURE, Numbered, Row, is_header, without_repeats
 from utils.common.cells import as_text, check_usable_as_index
 from utils.common.errors import listed, warn
@@ -30,7 +31,7 @@ def split(
         _refuse_whole_lines(["".join(row) for row in texts if any(row)])
     header = header or _find_header(texts, filled)
     if not any(filled[header - 1 : header]):
-        raise ValueError(f"header={header}, but that row is empty. Rows are counted from 1.")
+        raise ValueError(f"The header's row, {header}, is empty. Rows are counted from 1.")
     names, end = texts[header - 1], header
     if may_be_survey and (n_further := _n_survey_rows(texts[header - 1 :])):
         end += n_further
@@ -57,7 +58,7 @@ def _refuse_whole_lines(lines: list[str]) -> None:
         ):
             raise ValueError(
                 "Each row was read as a single column. In Excel, Data > Text to Columns splits "
-                "such rows. For a CSV file, name the separator with sep=."
+                f"such rows. For a CSV file, name the separator with {option('sep')}."
             )
 
 
@@ -77,7 +78,7 @@ def _find_header(texts: list[list[str]], filled: list[int]) -> int:
     if title := " ".join(filter(None, chain(*texts[: header - 1]))):
         warn(
             f"Took row {header} as the header and skipped the title {title[:60]!r}. "
-            "To choose the row, pass header=."
+            f"To choose the row, pass {option('header')}."
         )
     return header
 

@@ -14,6 +14,7 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import option
 from labeling_campaign.files import _csv, _ris, _xlsx
 from utils.common.cells import texts_of
 from utils.common.errors import check_count
@@ -162,7 +163,7 @@ def write_table(
     check_table(table)
     if Path(path).exists() and not overwrite:
         raise FileExistsError(
-            f"{Path(path).name} exists. Choose another name, or pass overwrite=True."
+            f"{Path(path).name} exists. Choose another name, or pass {option('overwrite', True)}."
         )
     with drafted(table, Path(path), read_back=True) as draft, naming(Path(path)):
         os.replace(draft, Path(path).resolve())
@@ -188,7 +189,7 @@ def drafted(table: pd.DataFrame, path: Path, read_back: bool = False) -> Iterato
             file_format.write(table, draft)
             if draft.stat().st_size / 1e6 > LIMIT_MB[suffix]:
                 raise ValueError(
-                    "The file would be too large to read back: read_table takes at most "
+                    "The file would be too large to read back: the limit is "
                     f"{LIMIT_MB[suffix]} MB in this format."
                 )
             if read_back:

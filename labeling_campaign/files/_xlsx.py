@@ -23,6 +23,7 @@ from openpyxl.worksheet.filters import AutoFilter
 from openpyxl.worksheet.table import Table, TableColumn, TableStyleInfo
 
 from labeling_campaign._spelling import plain_name
+from labeling_campaign._terminal import option
 from labeling_campaign.files import _layout, _sheets, _totals
 from labeling_campaign.files._joined import Row
 from utils.common.cells import as_column, as_text
@@ -52,9 +53,8 @@ def read(
     titles, n_fitting = _titles(sheets, needs, usual)
     table = _table(sheets[titles[0]], header, drop_totals=drop_totals)
     if n_fitting > 1 and (needs or usual != titles[0]):
-        advice = (
-            "If that is the wrong sheet, remove it" if needs else "Pass sheet= to choose another"
-        )
+        advice = f"Pass {option('sheet')} to choose another"
+        advice = "If that is the wrong sheet, remove it" if needs else advice
         warn(f"Read the sheet {titles[0]!r} of {titles}. {advice}.")
     table.attrs[SHEETS] = titles
     return table

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
+from labeling_campaign._terminal import option, progress
 from labeling_campaign.model._embedding import Embedder
 from labeling_campaign.model._encoder import RowEncoder, stems_of
 from labeling_campaign.table import _labels
@@ -51,7 +52,9 @@ class Features:
                 f"Column {clash.pop()!r} is named for two different purposes. Use it for only one."
             )
         if embed is not None and not self.text:
-            raise ValueError("embed= needs text=, which names the columns to embed.")
+            raise ValueError(
+                f"{option('embed')} needs {option('text')}, which names the columns to embed."
+            )
         columns = [name for name in table.columns if name not in never and name not in self.text]
         columns = [] if only_text and self.text else columns
         for name in [name for name in columns if rows.repeats_the_labels(name)]:
@@ -74,16 +77,17 @@ class Features:
         self.left_out = reasons | self.column_encoder.table_encoder_.left_out_
         self._free_text = [name for name, why in self.left_out.items() if why == FREE_TEXT]
         if not (self.column_encoder.used_ or self.text):
-            advice = self._free_text and f" To learn from text, pass text={self._free_text[0]!r}."
+            hints = (f" To learn from text, pass {option('text', n)}." for n in self._free_text)
             raise ValueError(
-                f"No column is left to learn from. Left out: {self.left_out}.{advice or ''}"
+                f"No column is left to learn from. Left out: {self.left_out}.{next(hints, '')}"
             )
 
     def warn_of_free_text(self) -> None:
         if names := self._free_text:
             warn(
                 f"The model will not see the free text in {names}. To learn from it, name it in "
-                "text=. To leave it out without this warning, name it in drop=."
+                f"{option('text')}. To leave it out without this warning, name it in "
+                f"{option('drop')}."
             )
 
     def of(self, positions: np.ndarray) -> Any:
@@ -119,6 +123,7 @@ class Features:
         if self.embed is not None:
             self.embed(self.texts[positions])  # under one progress bar
         parts = gen_batches(len(positions), _TEXT_BLOCK if self.text else _BLOCK)
+        parts = progress(list(parts), "Encoding the rows")
         X = [self.encoder.transform(self._table.iloc[positions[part]]) for part in parts]
         return sparse.vstack(X, format="csr") if sparse.issparse(X[0]) else np.vstack(X)
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from labeling_campaign._terminal import option
 from labeling_campaign.model._replies import ReplyReader
 from labeling_campaign.table import _labels
 from labeling_campaign.table._columns import find
@@ -103,7 +104,8 @@ class WithGuesses(ClassifierMixin, BaseEstimator):
         if name is None or not any(guesses := self._guesses(table[name])):
             warn(
                 f"These rows have no guesses in {self.column!r}, but the model relies on guesses. "
-                "For a model that does not, pass needs_guesses=False when you make it."
+                f"For a model that does not, pass {option('needs_guesses', False)} when you "
+                "make it."
             )
             return p
         return boosted(p, guesses[:, None] == keys, self.boost)

@@ -15,6 +15,7 @@ from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, normalize
 
+from labeling_campaign._terminal import option
 from labeling_campaign.model import _guesses
 from labeling_campaign.model._features import Features
 from labeling_campaign.model._saving import CheckedPipeline
@@ -55,7 +56,9 @@ class Learner:
         self.positive = None if positive is None else rows.key(positive)
         if self.positive is not None and self.positive not in rows.known:
             if len(rows.known) > 1:
-                raise ValueError(f"positive={positive!r} is not among {list(rows.known.values())}.")
+                raise ValueError(
+                    f"{option('positive', positive)} is not among {list(rows.known.values())}."
+                )
             self.positive = None  # no answer has named this class yet
 
         self.is_text_model = model is None and bool(features.text)
@@ -207,7 +210,9 @@ class Learner:
     def wanted(self) -> str | None:
         """Return the key of the class that a ranking looks for, if there is one."""
         if self.positive is None and len(self.rows.known) == 2:
-            warn_of_assumed_positive(list(self.rows.known.values()), "The ranking")
+            warn_of_assumed_positive(
+                list(self.rows.known.values()), "The ranking", option("positive")
+            )
             return max(self.rows.known)
         return self.positive
 

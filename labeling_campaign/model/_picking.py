@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from labeling_campaign._terminal import option
 from labeling_campaign.model._learner import Learner, many_classes
 from labeling_campaign.model._text_model import TextModel
 from labeling_campaign.table._columns import FEWEST_OF_A_KIND
@@ -85,7 +86,8 @@ def matching(learner: Learner, for_sale: np.ndarray, search: str) -> tuple[np.nd
     texts, audit = learner.features.texts, learner.rows.audit
     if not len(texts) or not isinstance(search, str) or not search.strip():
         raise ValueError(
-            "search= takes a word to look for, and needs text= to name the columns to search."
+            f"{option('search')} takes a word to look for, and needs {option('text')} to name the "
+            "columns to search."
         )
     matches = np.array([search.casefold() in text.casefold() for text in texts])
     notes = [f"{matches.sum():,} of {len(texts):,} rows contain {search!r}."]

@@ -22,7 +22,8 @@ def loaded(name: str) -> Any:
         from sentence_transformers import SentenceTransformer
     except ImportError as error:
         raise ImportError(
-            f"embed={name!r} needs the course's extra 'encoders': pip install sentence-transformers"
+            f"The encoder {name!r} needs the course's extra 'encoders': pip install "
+            "sentence-transformers"
         ) from error
     return SentenceTransformer(name)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import option
 from labeling_campaign.exchange import _original, _returned
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._misplaced import contents, misplaced_rows
@@ -120,7 +121,9 @@ def _refuse_another_target(state: State, rows: Rows, path: Path, batches: list[B
         return
     is_full = rows.labeled.all() and not has_round.all()
     if is_full or (has_round.any() and not answered & set(rows.keys) and state.answers.all):
-        raise ValueError(f"{path.name} is not a campaign on {rows.target!r}. Check target=.")
+        raise ValueError(
+            f"{path.name} is not a campaign on {rows.target!r}. Check {option('target')}."
+        )
 
 
 def _recall_first_answers(state: State, rows: Rows, batches: list[Batch], sent: list[Sent]) -> None:

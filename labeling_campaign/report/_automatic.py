@@ -1,60 +1,89 @@
 """Report which rows the model may decide on its own, or why the audit cannot prove that."""
 
 import math
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import call
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _looks
 from labeling_campaign.report._forecast import forecast
 from labeling_campaign.report._parts import Report
+from labeling_campaign.report._scoring import scored_rows
 from labeling_campaign.report._team import FEWEST_SHARED
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.store._audit import came_back, n_removed_as_hard
 from labeling_campaign.store._state import State
 from labeling_campaign.table._rows import Rows
-from utils import safe_threshold
+from utils import TooFewLabels, safe_threshold
 from utils.common.errors import NoProbabilities
 from utils.common.thresholds import threshold_tests
 from utils.common.votes import OWNER
 
 
-def add_automatic(report: Report, learner: Learner, state: State, precision: float) -> None:
-    rows, answers = learner.rows, state.answers
-    audited = rows.copies.firsts(came_back(state))
-    try:
-        confidence = learner.probabilities(audited).max(axis=1)
-    except NoProbabilities:
-        return report._say("Automatic decisions need a model that gives probabilities.")
+class Proof(NamedTuple):
+    confidence: np.ndarray
+    right: np.ndarray
+    risk: float
+    tests: pd.DataFrame
+    threshold: float | None
+
+
+def attempt_proof(learner: Learner, state: State, precision: float) -> Proof:
+    """Test the model on the audit, and note in the store if that uses up some of the risk."""
+    audited = learner.rows.copies.firsts(came_back(state))
+    confidence = learner.probabilities(audited).max(axis=1)
     # A row without a label counts as an error, because leaving out hard rows would bias the test.
-    right = learner.predict(audited) == rows.keys[audited]
+    right = learner.predict(audited) == learner.rows.keys[audited]
     if n_removed := n_removed_as_hard(state):  # rows like them remain outside the audit
         confidence = np.append(confidence, [confidence.max()] * n_removed)
         right = np.append(right, [False] * n_removed)
-        report._say(
-            f"{n_removed} audit rows were skipped or tied, and then removed. They still count as "
-            "errors against automatic decisions. The score and the shares leave them out."
-        )
     look = _looks.look_at(state, confidence, right)
     tests = threshold_tests(confidence, right, precision, look.risk)
     if (tests["errors"] > tests["allowed"]).any() and look not in state.history.looks:
         state.history.looks.append(look)
+    threshold = safe_threshold(confidence, right, precision, risk=look.risk)
+    return Proof(confidence, right, look.risk, tests, threshold)
 
-    if (threshold := safe_threshold(confidence, right, precision, risk=look.risk)) is not None:
+
+def proved_threshold(learner: Learner, state: State, precision: float) -> float | None:
+    """Return the threshold that a report would give now."""
+    with suppress(TooFewLabels, NoProbabilities):
+        scored_rows(learner)
+        return attempt_proof(learner, state, precision).threshold
+    return None
+
+
+def add_automatic(report: Report, learner: Learner, state: State, precision: float) -> None:
+    rows, answers, say = learner.rows, state.answers, partial(report._say, topic="automatic")
+    try:
+        confidence, right, risk, tests, threshold = attempt_proof(learner, state, precision)
+    except NoProbabilities:
+        return say("Automatic decisions need a model that gives probabilities.")
+    if n_removed := n_removed_as_hard(state):
+        say(
+            f"{n_removed} audit rows were skipped or tied, and then removed. They still count as "
+            "errors against automatic decisions. The score and the shares leave them out."
+        )
+
+    if threshold is not None:
         others = learner.probabilities(learner.unlabeled).max(axis=1)
         share = np.mean(np.r_[confidence, others] >= threshold)
         report.automatic = pd.Series({"share": share, "threshold": threshold})
         which = "" if learner.guesses is None else " This applies to the model with guesses."
         shown = f"{threshold:.{3 if threshold < 0.99 else 6}f}"  # many rows may crowd near 1
-        report._say(
+        say(
             f"About {share:.0%} of rows can be decided automatically with {precision:.0%} "
             f"precision: those whose largest probability is at least {shown}.{which}"
         )
     elif tests.empty:
-        n_now, n_planned = (_fewest_rows(precision, r) for r in (look.risk, _looks.PLANNED_RISK))
+        n_now, n_planned = (_fewest_rows(precision, r) for r in (risk, _looks.PLANNED_RISK))
         is_preview = n_now > n_planned and _looks.PLANNED_RISK not in _looks.used_risks(state)
-        report._say(
+        say(
             f"Too few labels to say what can be decided automatically with {precision:.0%} "
             f"precision. Proving that takes {n_planned if is_preview else n_now} audit rows "
             f"without an error{' at the end of the campaign' * is_preview}, and more rows for each "
@@ -62,16 +91,17 @@ def add_automatic(report: Report, learner: Learner, state: State, precision: flo
         )
     else:
         n_rows, n_errors, n_allowed = tests.iloc[0]
-        report._say(
+        say(
             f"No automatic decisions are proved at {precision:.0%} precision. The {n_rows} audit "
             f"rows where the model is most confident hold {n_errors} errors, and a proof allows "
             f"{n_allowed}."
         )
-    _add_risk(report, state, look.risk)
+    _add_risk(report, state, risk)
 
+    audited = rows.copies.firsts(came_back(state))
     n_votes = np.array([_n_votes(answers, row_id) for row_id in rows.ids[audited]])
     if n_tied := np.sum(~rows.labeled[audited] & (n_votes > 0)):
-        return report._say(f"The audit's {n_tied} ties count as errors here, so settle them first.")
+        return say(f"The audit's {n_tied} ties count as errors here, so settle them first.")
     if threshold is None and len(tests):
         _blame_labels(report, _share_wrong(answers), np.mean(n_votes == 1), precision)
     if (threshold is None or share < 0.95) and (
@@ -95,7 +125,8 @@ def _add_risk(report: Report, state: State, risk: float) -> None:
         )
     report._say(
         f"{why} Its risk of a false proof is {100 * risk:.2g}%, out of {_looks.RISK:.1%} for all "
-        "of this campaign's reports at this precision."
+        "of this campaign's reports at this precision.",
+        topic="automatic",
     )
 
 
@@ -113,17 +144,18 @@ def _share_wrong(answers: Answers) -> float:
 
 
 def _blame_labels(report: Report, wrong: float, share_single: float, precision: float) -> None:
-    remedy = "Call campaign.second_opinions() to have another labeler answer the audit's rows too."
+    remedy = f"Use {call('second_opinions')} to have another labeler answer the audit's rows too."
+    say = partial(report._say, topic="automatic", advice=remedy)
     if np.isnan(wrong) and share_single > 0.5:
-        report._say(
+        say(
             "A wrong label in the audit counts against the model too, and too few rows have two "
-            f"answers to tell how often labelers err. {remedy}"
+            "answers to tell how often labelers err."
         )
     elif wrong * share_single >= (1 - precision) / 5:
-        report._say(
+        say(
             f"Labelers' errors limit what this audit can prove. Their disagreements suggest that "
             f"{wrong:.0%} of single answers are wrong, so even a perfect model would score about "
-            f"{1 - wrong * share_single:.0%}. {remedy}"
+            f"{1 - wrong * share_single:.0%}."
         )
 
 
@@ -142,11 +174,13 @@ def _add_forecast(report: Report, table: pd.DataFrame) -> None:
     if report.automatic is None and table["chance"].max() < 0.25:
         return report._say(
             "A larger audit is unlikely to prove this precision. You would need a better model, "
-            "better labels or a lower precision."
+            "better labels or a lower precision.",
+            topic="automatic",
         )
     report._say(
         "Given what this audit shows and leaves unknown, this is the chance that a larger audit "
         "proves a threshold, and the share of rows that the model could then decide:",
         table.reset_index(),
         index=False,
+        topic="automatic",
     )

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import option
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._scoring import known_probabilities
 from labeling_campaign.report._thresholds import thresholds_for_shares
 from labeling_campaign.store._state import State
-from labeling_campaign.table._columns import AUDIT, ROUND, find, unused
+from labeling_campaign.table._columns import AUDIT, ROUND, find, probability_of, unused
 from utils.common.cells import as_column
-
-_HOW = "pass threshold= to export."
 
 
 def every_label(learner: Learner, state: State, threshold: Any) -> tuple[pd.DataFrame, str]:
@@ -23,6 +22,7 @@ def every_label(learner: Learner, state: State, threshold: Any) -> tuple[pd.Data
     rows, keys = learner.rows, learner.rows.keys_with_copies.copy()
     is_open, everything = keys == "", np.arange(len(keys))
     thresholds = None if threshold is None else _given(learner, threshold)
+    p = np.full((len(keys), len(rows.known)), np.nan)
     if hasattr(learner.fitted, "predict_proba"):
         p = _out_of_sample(learner, known_probabilities(learner, everything))
         if thresholds is None:
@@ -33,19 +33,26 @@ def every_label(learner: Learner, state: State, threshold: Any) -> tuple[pd.Data
             said = state.answers.votes(rows.ids[row]).values()  # a tie keeps one of its answers
             scores[row] += [10 * (key in said) for key in rows.known]
         keys[is_open] = np.array(list(rows.known), dtype=object)[scores[is_open].argmax(axis=1)]
-        probability = p[keys[:, None] == list(rows.known)]
     elif thresholds:
         raise ValueError("A threshold needs a model that gives probabilities.")
     else:
-        keys, probability = np.where(is_open, learner.predict(everything), keys), np.nan
+        keys = np.where(is_open, learner.predict(everything), keys)
 
     # Without these two columns, the file cannot be mistaken for the campaign file.
     table = rows.table.drop(columns=[find(rows.table, AUDIT), find(rows.table, ROUND), rows.target])
     table[rows.target] = as_column([rows.known[key] for key in keys]).array
     table[unused(table, "source")] = np.where(is_open, "model", "people")
-    table[unused(table, "probability")] = probability
+    table[unused(table, "probability")] = p[keys[:, None] == list(rows.known)]
+    if key := class_of_two(learner):
+        table[probability_of(table, rows.known[key])] = p[:, list(rows.known).index(key)]
     table.attrs = {"threshold": {rows.known[k]: t for k, t in (thresholds or {}).items()}}
     return table, _account(learner, keys, thresholds or {}, is_given=threshold is not None)
+
+
+def class_of_two(learner: Learner) -> str | None:
+    """Return the key of the class whose probability gets a column, if there are just two."""
+    known = learner.rows.known
+    return (learner.positive or max(known)) if len(known) == 2 else None
 
 
 def _out_of_sample(learner: Learner, p: np.ndarray) -> np.ndarray:
@@ -71,7 +78,7 @@ def _given(learner: Learner, threshold: Any) -> dict[str, float]:
     else:
         raise ValueError(
             "With more than two classes, say which one the threshold is for, as in "
-            f"threshold={{{next(iter(rows.known.values()))!r}: {threshold!r}}}."
+            f"{option('threshold', {next(iter(rows.known.values())): threshold})}."
         )
     if not all(isinstance(value, Real) and 0 <= float(value) <= 1 for value in by_key.values()):
         raise ValueError(f"A threshold must be a number from 0 to 1. Got {threshold!r}.")
@@ -87,7 +94,7 @@ def _scores(p: np.ndarray, classes: list[str], thresholds: dict[str, float]) -> 
 def _account(
     learner: Learner, keys: np.ndarray, thresholds: dict[str, float], *, is_given: bool
 ) -> str:
-    known = learner.rows.known
+    known, how = learner.rows.known, f"pass {option('threshold')} to export."
     rules = [
         f"{known[key]!r} from a probability of {bar:.3g}, which makes {np.mean(keys == key):.1%} "
         f"of all rows {known[key]!r}"
@@ -95,6 +102,6 @@ def _account(
     ]
     if not rules:
         usual = ", at a threshold of 0.5" * (len(known) == 2)
-        return f"The model gives each row its most likely class{usual}. To set another, {_HOW}"
-    why = f" That suits the estimated share. To set another threshold, {_HOW}"
+        return f"The model gives each row its most likely class{usual}. To set another, {how}"
+    why = f" That suits the estimated share. To set another threshold, {how}"
     return f"The model says {', and '.join(rules)}.{why * (not is_given)}"

@@ -1,17 +1,26 @@
 """A report's parts, and how they are shown: as text, or as tables in a notebook."""
 
 import html
+import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
-from labeling_campaign.table._columns import COMMENT
+from labeling_campaign.report._markup import MOST_SHOWN, as_html, as_plain_text
+from labeling_campaign.report._page import save_page
+from labeling_campaign.store._outlook import NextStep
+from labeling_campaign.table._texts import mended
 
-MOST_SHOWN = 10
 _STYLE = """<style>
 .campaign-report { padding-left: 0.6em; border-left: 3px solid #8886; font-size: 0.95em; }
+.campaign-report .verdict { padding: 0.1em 0.8em; margin-bottom: 1em; background: #8882; }
 .campaign-report > div { overflow-x: auto; margin-bottom: 1em; }
 div.campaign-report table { margin: 0; border-collapse: collapse; font-size: 0.9em; }
 div.campaign-report table :is(th, td) {
@@ -20,16 +29,36 @@ div.campaign-report table :is(th, td) {
 </style>"""
 
 
+class Part(NamedTuple):
+    topic: str  # its place on the page. Only "rows" may quote a row, or name an id
+    sentence: str
+    advice: str  # names a call or a command, so the page leaves it out
+    table: pd.DataFrame | None
+    has_index: bool
+
+    @property
+    def for_the_owner(self) -> str:
+        return f"{self.sentence} {self.advice}".strip()
+
+
 @dataclass(kw_only=True, eq=False)
 class Report:
     """The results that `Campaign.report` shows. A part that cannot be computed yet is None.
 
     Attributes
     ----------
+    verdict : str
+        The sentences that the report opens with: how good the model is, what it can decide
+        automatically, whether more labels are likely to pay, and what to do next.
     text : str
         The whole report as plain text, with the first rows of each table.
     score : DataFrame
         The current model's scores on the audit sample, each with its 95% interval and a baseline.
+    by_class : DataFrame
+        Each class's ``rows`` in the audit, and its ``precision`` and ``recall`` there, each with
+        the ``_low`` and ``_high`` end of its 95% interval.
+    confused : DataFrame
+        How many audit ``rows`` of each ``label`` were ``predicted`` as another class, most first.
     by_round : DataFrame
         The audit score of each round's model, and the money ``spent`` by the end of that round.
     gain : Series
@@ -68,8 +97,11 @@ class Report:
         The rows that were labeled before a class was added, and have not been asked about again.
     """
 
+    verdict: str = ""
     text: str = ""
     score: pd.DataFrame | None = None
+    by_class: pd.DataFrame | None = None
+    confused: pd.DataFrame | None = None
     by_round: pd.DataFrame | None = None
     gain: pd.Series | None = None
     automatic: pd.Series | None = None
@@ -85,7 +117,28 @@ class Report:
     suspects: pd.DataFrame | None = None
     comments: pd.DataFrame | None = None
     earlier: pd.DataFrame | None = None
-    _html: str = field(default="", init=False)
+    _parts: list[Part] = field(default_factory=list, init=False)
+    _subject: str = field(default="", init=False)
+    _answers_by: dict[str, int] = field(default_factory=dict, init=False)
+    _draw: Callable[[Axes], None] | None = field(default=None, init=False)
+    _next: NextStep = field(default=NextStep(""), init=False)
+
+    def save(self, path: str | os.PathLike[str], *, quote_rows: bool = False) -> Path:
+        """Write the report as one HTML page that needs no network, and return its path.
+
+        The page has the verdict, pictures of the results, and the methods. It replaces an earlier
+        report, but no other file.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write. Its name must end in ``.html``.
+        quote_rows : bool
+            Whether to add the suspect labels, the disagreements and the comments. Without them, the
+            page holds no row's id or text, and can be forwarded.
+        """
+        save_page(self, path := Path(path).expanduser(), quote_rows)
+        return path
 
     def __repr__(self) -> str:
         return self.text
@@ -94,45 +147,49 @@ class Report:
         """Display nothing, because `Campaign.report` has already shown the report."""
 
     def _repr_html_(self) -> str:
-        # The classes keep a dollar sign in a row's text from turning into math.
-        return (
-            f'<div class="campaign-report tex2jax_ignore mathjax_ignore">{_STYLE}{self._html}</div>'
+        verdict = "".join(f"<p>{html.escape(line)}</p>" for line in self.verdict.split("\n"))
+        parts = "".join(
+            f"<p>{html.escape(part.for_the_owner)}</p>"
+            + as_html(part.table, part.has_index, MOST_SHOWN)
+            for part in self._shown()
         )
+        markup = f'{_STYLE}<section class="verdict">{verdict}</section>{parts}'
+        # The classes keep a dollar sign in a row's text from turning into math.
+        return mended(f'<div class="campaign-report tex2jax_ignore mathjax_ignore">{markup}</div>')
 
     def _show(self) -> None:
+        if self._draw is not None:
+            self._draw(plt.subplots()[1])
         shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
         if shell is None:
             return print(self)
         forms = {"text/plain": self.text, "text/html": self._repr_html_()}
         sys.modules["IPython.display"].display(forms, raw=True)
 
-    def _say(self, sentence: str, table: pd.DataFrame | None = None, index: bool = True) -> None:
-        text, markup = sentence, f"<p>{html.escape(sentence)}</p>"
-        if table is not None and len(table):
-            top, n_more = table[:MOST_SHOWN].round(2), len(table[MOST_SHOWN:])
-            width = 400 if COMMENT in table else 45 if table.shape[1] <= 3 or index else 22
-            more = f"... and {n_more} more" * bool(n_more)
-            text += (
-                f"\n{top.to_string(index=index, max_colwidth=width, na_rep='')}\n{more}".rstrip()
-            )
-            markup += _as_html(top, index) + f"<p>{more}</p>" * bool(more)
-        # Half an emoji cannot be shown.
-        text, markup = (form.encode(errors="replace").decode() for form in (text, markup))
-        self.text, self._html = f"{self.text}\n\n{text}".lstrip(), self._html + markup
+    def _say(
+        self,
+        sentence: str,
+        table: pd.DataFrame | None = None,
+        index: bool = True,
+        *,
+        topic: str,
+        advice: str = "",
+    ) -> None:
+        self._parts.append(Part(topic, sentence, advice, table, index))
 
+    def _shown(self) -> list[Part]:
+        return [part for part in self._parts if part.topic != "methods"]
 
-def _as_html(table: pd.DataFrame, index: bool) -> str:
-    """Write the HTML here, since pandas would cut texts short and not wrap them on a phone."""
+    def _findings(self) -> list[str]:
+        """Return the verdict without its last step, and the advice that the page leaves out."""
+        advised = (part for part in self._parts if part.advice and part.topic != "rows")
+        advice = [part.for_the_owner if part.table is None else part.advice for part in advised]
+        return self.verdict.split("\n")[:-1] + advice
 
-    def cell(value: object, tag: str = "td") -> str:
-        text = "" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
-        text = html.escape(text if len(text) <= 400 else f"{text[:400]}...")
-        return f'<{tag} dir="auto">{text.replace("_", "_<wbr>")}</{tag}>'
-
-    head = "<td></td>" * index + "".join(cell(name, "th") for name in table.columns)
-    rows = (
-        f"<tr>{cell(name, 'th') * index}{''.join(map(cell, cells))}</tr>"
-        for name, *cells in table.itertuples(name=None)
-    )
-    body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
-    return f'<div tabindex="0"><table>{body}</table></div>'
+    def _conclude(self, findings: list[str], step: NextStep) -> None:
+        """Put the verdict in front, once everything else has been said."""
+        self.verdict, self._next = mended("\n".join([*findings, f"Next: {step.sentence}"])), step
+        parts = (
+            part.for_the_owner + as_plain_text(part.table, part.has_index) for part in self._shown()
+        )
+        self.text = mended("\n\n".join([self.verdict, *parts]))

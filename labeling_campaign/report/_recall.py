@@ -1,36 +1,42 @@
 """A search's report: the finds, the bound on the recall, the reading that is left, the method."""
 
-import matplotlib.pyplot as plt
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 import utils
+from labeling_campaign._terminal import call
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._ranker import has_own_ranker
 from labeling_campaign.report._parts import Report
+from labeling_campaign.store._outlook import money_spent
 from labeling_campaign.store._search import RISK, Search
 from labeling_campaign.store._state import State
 from utils import plots
 
 
-def add_search(report: Report, learner: Learner, state: State, money: str) -> None:
-    search, rows = Search(state), state.rows
+def add_search(report: Report, learner: Learner, state: State, search: Search) -> None:
+    rows = state.rows
     readings = _readings(state, search)
-    report.recall = pd.Series(
-        {"found": search.found, "low": search.low, "proved": search.is_proved}, dtype=object
-    )
+    report.recall = pd.Series(search.standing(), dtype=object)
     n_open = search.is_open.sum()
-    report._say(f"{money}. Of the {len(rows.ids):,} rows, {n_open:,} have no label yet.")
     report._say(
-        f"{search.summary()} At most {search.missed:,} more rows would be labeled "
+        f"{money_spent(state)}. Of the {len(rows.ids):,} rows, {n_open:,} have no label yet.",
+        topic="standing",
+    )
+    report._say(
+        f"At most {search.missed:,} more rows would be labeled "
         f"{rows.known[search.key]!r}. All reports together have a risk of {RISK:.0%} that this "
         "bound fails. It is about the labelers' answers, so it does not count the rows that they "
-        "wrongly passed over."
+        "wrongly passed over.",
+        topic="search",
     )
     _add_what_is_left(report, state, search, readings)
-    _draw(readings, search)
+    report._draw = partial(_draw, readings, search.found, search.missed, len(rows.ids))
     report.method = _method(learner, state, search, readings)
-    report._say(f"Method. {report.method}")
+    report._say(f"Method. {report.method}", topic="method of a search")
 
 
 def _readings(state: State, search: Search) -> pd.DataFrame:
@@ -57,32 +63,36 @@ def _add_what_is_left(report: Report, state: State, search: Search, readings: pd
     if report.reading_left:
         report._say(
             f"Expect to read about {report.reading_left:,} more rows. That is a rough guess: finds "
-            "by rank make the proof cheaper, and finds among random rows make it more expensive."
+            "by rank make the proof cheaper, and finds among random rows make it more expensive.",
+            topic="search",
         )
     if n_skipped := np.sum(search.is_skipped | search.is_given_up):
         report._say(
-            f"{n_skipped:,} skipped or tied rows count against the proof. You can "
-            "label them with campaign.correct, or send them out with campaign.ask_again."
+            f"{n_skipped:,} skipped or tied rows count against the proof.",
+            topic="search",
+            advice=f"You can label them with {call('correct')}, or send them out with "
+            f"{call('ask_again')}.",
         )
     if n_late := np.sum(search.is_late & search.is_unread):
         report._say(
             f"{n_late:,} unread rows were added after the random rows began, so they count as "
             "missed until they are read. If they are many, it is cheaper to start a new search "
-            "from a copy of the campaign file, in another folder."
+            "from a copy of the campaign file, in another folder.",
+            topic="search",
         )
 
 
-def _draw(readings: pd.DataFrame, search: Search) -> None:
-    ax, at_start = plt.subplots()[1], max(search.found - readings["is_find"].sum(), 0)
+def _draw(readings: pd.DataFrame, n_found: int, n_missed: int, n_rows: int, ax: Axes) -> None:
+    at_start = max(n_found - readings["is_find"].sum(), 0)
     found = at_start + np.cumsum([0, *readings["is_find"]])
     is_random = np.append(readings["is_random"], False).astype(bool)
     ax.step(range(len(found)), found, where="post", color=plots.color("greedy"), label="found")
     if is_random.any():
-        most = search.found + search.missed
+        most = n_found + n_missed
         shade = ax.fill_between(range(len(found)), most, where=is_random, alpha=0.15, lw=0)
         shade.set(color=plots.color("random"), label="random rows")
         ax.axhline(most, color="black", linestyle=":", label="the most that there can be")
-    ax.set(xlabel="Rows read", ylabel="Rows found", xlim=(0, len(search.is_find)), ylim=(0, None))
+    ax.set(xlabel="Rows read", ylabel="Rows found", xlim=(0, n_rows), ylim=(0, None))
     ax.set_title("Finds against readings")
     ax.legend(loc="lower right")
 

@@ -1,18 +1,28 @@
 """Where a campaign stands: what it cost, what it bought, and what deserves a second look."""
 
+from collections import Counter
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import call, running
 from labeling_campaign.model._learner import Learner, many_classes
 from labeling_campaign.report import _scoring
 from labeling_campaign.report._automatic import add_automatic
-from labeling_campaign.report._parts import MOST_SHOWN, Report
+from labeling_campaign.report._by_class import add_classes
+from labeling_campaign.report._markup import MOST_SHOWN
+from labeling_campaign.report._methods import add_methods
+from labeling_campaign.report._parts import Report
 from labeling_campaign.report._recall import add_search
 from labeling_campaign.report._rounds import add_rounds
 from labeling_campaign.report._shares import add_shares
 from labeling_campaign.report._team import add_team, with_own_ids
-from labeling_campaign.store._audit import came_back
+from labeling_campaign.report._verdict import add_search_verdict, add_verdict
+from labeling_campaign.store._audit import gaps
 from labeling_campaign.store._classes import labels_before_new_classes
+from labeling_campaign.store._outlook import money_spent
+from labeling_campaign.store._search import Search
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, COMMENT, find
 from utils import TooFewLabels, suspects
@@ -20,59 +30,64 @@ from utils.common.cells import as_column
 from utils.common.errors import NoProbabilities, listed
 
 
-def make_report(learner: Learner, state: State, money: str, precision: float) -> Report:
+def make_report(learner: Learner, state: State, name: str, precision: float) -> Report:
     report = Report()
+    report._subject = f"{state.rows.target} in {name}"
+    report._answers_by = dict(Counter(order.labeler for order in state.paid()).most_common())
     if state.settings.find is None:
-        _add_audit(report, learner, state, money, precision)
+        _add_audit(report, learner, state, precision)
         add_team(report, learner.rows, state.answers)
         _add_suspects(report, learner)
+        _add_comments(report, state)
+        add_methods(report, learner, state)
+        add_verdict(report, learner, state, precision)
     else:
-        add_search(report, learner, state, money)
+        add_search(report, learner, state, search := Search(state))
         _add_new_classes(report, state)
         if any(order.labeler for order in state.paid()):
             add_team(report, learner.rows, state.answers)
-    _add_comments(report, state)
+        _add_comments(report, state)
+        add_search_verdict(report, state, search)
     return report
 
 
-def _add_audit(
-    report: Report, learner: Learner, state: State, money: str, precision: float
-) -> None:
-    rows = learner.rows
+def _add_audit(report: Report, learner: Learner, state: State, precision: float) -> None:
+    rows, say = learner.rows, partial(report._say, topic="standing")
     n_audited = np.sum(rows.audit & rows.labeled)
-    report._say(f"{money}. {rows.labeled.sum():,} rows have a label, {n_audited} in the audit.")
+    say(
+        f"{money_spent(state)}. {rows.labeled.sum():,} rows have a label, {n_audited} in the audit."
+    )
     if n_audited:
         _add_gaps(report, state)
     _add_new_classes(report, state)
     try:
         report.score = _scoring.score(learner)
     except TooFewLabels as reason:
-        report._say(
-            f"Too few labels for a score, or to say what can be decided automatically. {reason}"
-        )
+        say(f"Too few labels for a score, or to say what can be decided automatically. {reason}")
     except NoProbabilities as reason:
-        report._say(f"There is no score. {reason}")
+        say(f"There is no score. {reason}")
     else:
-        report._say("The audit's score, with its 95% interval:", report.score)
+        report._say("The audit's score, with its 95% interval:", report.score, topic="score")
+        add_classes(report, learner)
         add_rounds(report, learner, state)
         add_automatic(report, learner, state, precision)
     add_shares(report, learner, state)
 
 
 def _add_gaps(report: Report, state: State) -> None:
-    rows = state.rows
-    missing = rows.audit & rows.copies.one_each(besides=rows.labeled)
-    is_back = rows.copies.of(came_back(state))
-    if n_waiting := np.sum(missing & ~is_back):
+    n_waiting, n_unlabeled = gaps(state)
+    if n_waiting:
         report._say(
             f"The audit has {n_waiting} rows that are not answered yet. If they differ from the "
-            "others, the results can be further off than their intervals say."
+            "others, the results can be further off than their intervals say.",
+            topic="standing",
         )
-    if n_unlabeled := np.sum(missing & is_back):
+    if n_unlabeled:
         report._say(
             f"The audit has {n_unlabeled} skipped or tied rows, counting those that came back "
             "empty. They count as errors against automatic decisions, and widen the shares' "
-            "intervals. The score leaves them out, so it is too high if they are the hard ones."
+            "intervals. The score leaves them out, so it is too high if they are the hard ones.",
+            topic="standing",
         )
 
 
@@ -87,11 +102,13 @@ def _add_suspects(report: Report, learner: Learner) -> None:
     except TooFewLabels:
         return None
     except NoProbabilities:
-        return report._say("Finding suspect labels needs a model that gives probabilities.")
+        return report._say(
+            "Finding suspect labels needs a model that gives probabilities.", topic="rows"
+        )
     shown = [rows.id_column, *learner.features.text[:1], rows.target]
     report.suspects = rows.table.iloc[labeled[order[:MOST_SHOWN]]][shown].reset_index(drop=True)
     sentence = "These suspect labels are worth checking again, though many may be right:"
-    report._say(sentence, report.suspects, index=False)
+    report._say(sentence, report.suspects, index=False, topic="rows")
 
 
 def _add_new_classes(report: Report, state: State) -> None:
@@ -102,13 +119,16 @@ def _add_new_classes(report: Report, state: State) -> None:
     report.earlier = table[is_earlier].reset_index(drop=True)
     n_again = len({order.id for order in state.paid() if order.replaces})
     done = f" So far, {n_again:,} other rows were asked again." * bool(n_again)
+    lister = call("report", quote_rows=True) if running.get() else "report.earlier"
     for names, ids in found.items():
         report._say(
             f"The campaign added {listed(map(repr, names))} along the way. {len(ids):,} earlier "
             f"labels, {rows.audit[rows.positions(ids)].sum()} of them in the audit, were given "
             f"before labelers could choose {'it' if len(names) == 1 else 'them'}, so the shares "
-            "and the score may be off. report.earlier lists those rows. Pass the ones whose label "
-            f"may change, including audit rows, to campaign.ask_again.{done}"
+            f"and the score may be off.{done}",
+            topic="standing",
+            advice=f"{lister} lists those rows. Pass the ones whose label may change, "
+            f"including audit rows, to {call('ask_again')}.",
         )
 
 
@@ -120,5 +140,6 @@ def _add_comments(report: Report, state: State) -> None:
     report.comments = with_own_ids(comments, rows)
     if len(comments):
         shown = comments.drop(columns=["batch", *["labeler"] * (not any(comments["labeler"]))])
-        sentence = "The labelers' comments, the latest first. report.comments has them all:"
-        report._say(sentence, with_own_ids(shown[::-1], rows), index=False)
+        sentence = "The labelers' comments, the latest first."
+        shown, advice = with_own_ids(shown[::-1], rows), "report.comments has them all:"
+        report._say(sentence, shown, index=False, topic="rows", advice=advice)

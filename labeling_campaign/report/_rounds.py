@@ -1,14 +1,17 @@
 """The audit's score of each round's model, and whether the last rounds still helped."""
 
 from contextlib import suppress
+from functools import partial
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
+from labeling_campaign._terminal import progress
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals, _scoring
 from labeling_campaign.report._parts import Report
+from labeling_campaign.report._verdict import SMALL_GAIN
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.store._state import State, total_price
 from labeling_campaign.table._columns import rounds_of
@@ -21,7 +24,7 @@ def add_rounds(report: Report, learner: Learner, state: State) -> None:
     metric = "accuracy" if learner.wanted() is None else "average_precision"
     known, first, last = _labels_by_round(learner, answers), None, learner
     n_today = learner.rows.training.sum()
-    for number, keys in known.items():
+    for number, keys in progress(known.items(), "Scoring each round"):
         with suppress(TooFewLabels):
             then = learner.as_of(keys)
             score = _scoring.score(then, 200, with_rivals=False).loc[metric]
@@ -31,7 +34,7 @@ def add_rounds(report: Report, learner: Learner, state: State) -> None:
                 first = then
     report.by_round = pd.DataFrame.from_dict(scores, orient="index")
     report.by_round = report.by_round.rename_axis(index="round", columns=metric)
-    _draw(report.by_round, report.score)
+    report._draw = partial(_draw, report.by_round, report.score)
     if first is not None:
         _add_gain(report, first, last)
 
@@ -51,8 +54,8 @@ def _labels_by_round(learner: Learner, answers: Answers) -> dict[int, np.ndarray
     return known
 
 
-def _draw(by_round: pd.DataFrame, score: pd.DataFrame) -> None:
-    ax, metric, look = plt.subplots()[1], by_round.columns.name, plots.style("recommended")
+def _draw(by_round: pd.DataFrame, score: pd.DataFrame, ax: Axes) -> None:
+    metric, look = by_round.columns.name, plots.style("recommended")
     spent, last = by_round["spent"], score.loc[metric, "estimate"]
     ax.fill_between(spent, by_round["low"], by_round["high"], color=look["color"], alpha=0.15, lw=0)
     ax.plot(spent, by_round["estimate"], label="each round's model, 95% interval", **look)
@@ -75,11 +78,13 @@ def _add_gain(report: Report, before: Learner, after: Learner) -> None:
         p = (m.probabilities(audited)[:, m.class_keys == wanted].sum(1) for m in (before, after))
         metric, gain = "roc_auc", _audit_intervals.gain_in_auc(truth == wanted, *p)
     report.gain = pd.Series(gain, ["estimate", "low", "high"], name=metric)
+    report.gain.attrs["labels"] = int(n_new)
     estimate, low, high = gain
     verdict = "The audit cannot tell whether they helped."
-    if low > 0 or high < 0.02:
+    if low > 0 or high < SMALL_GAIN:
         verdict = "They still helped." if low > 0 else "They added little or nothing."
     report._say(
         f"The last {n_new:,} training labels changed the audit's {metric} by {estimate:+.2f} "
-        f"({low:+.2f} to {high:+.2f}). {verdict}"
+        f"({low:+.2f} to {high:+.2f}). {verdict}",
+        topic="gain",
     )

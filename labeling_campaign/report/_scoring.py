@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import option, running
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals
 from labeling_campaign.table._columns import FEWEST_OF_A_KIND
@@ -10,21 +11,28 @@ from utils import TooFewLabels
 from utils.common.errors import NoProbabilities, warn
 
 
-def score(learner: Learner, resamples: int = 1000, *, with_rivals: bool = True) -> pd.DataFrame:
+def scored_rows(learner: Learner) -> np.ndarray:
+    """Return the positions of the audit rows that a score rests on, if there are enough."""
     rows = learner.rows
     if not rows.audit.any():
+        how = option("audit") if running.get() else "start_campaign"
         raise TooFewLabels(
-            "The table has no audit sample. start_campaign draws one, but a search has none."
+            f"The table has no audit sample. {how} draws one, but a search has none."
         )
     answered = rows.copies.firsts(rows.audit & rows.labeled)
-    model_keys, truth, wanted = learner.class_keys, rows.keys[answered], learner.wanted()
+    truth, wanted = rows.keys[answered], learner.wanted()
     groups = [truth] if wanted is None else [truth[truth == wanted], truth[truth != wanted]]
     if min(map(len, groups)) < FEWEST_OF_A_KIND:
         raise TooFewLabels(
             f"The audit sample has {len(truth)} labels. A score needs at least "
             f"{FEWEST_OF_A_KIND} positive rows and as many others."
         )
+    return answered
 
+
+def score(learner: Learner, resamples: int = 1000, *, with_rivals: bool = True) -> pd.DataFrame:
+    answered, model_keys, wanted = scored_rows(learner), learner.class_keys, learner.wanted()
+    truth = learner.rows.keys[answered]
     commonest = pd.Series(truth).value_counts(normalize=True).max()
     scores = {"accuracy": [*_audit_intervals.share(learner.predict(answered) == truth), commonest]}
     if wanted is not None:

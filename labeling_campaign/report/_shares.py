@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import call
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._parts import Report
 from labeling_campaign.report._scoring import known_probabilities
@@ -19,7 +20,7 @@ def add_shares(report: Report, learner: Learner, state: State) -> None:
     rows, copies = learner.rows, learner.rows.copies
     if not (rows.audit & rows.labeled & ~copies.is_empty).any():
         return
-    table, errors = shares(learner, state)
+    table, errors, advice = shares(learner, state)
     table = pd.DataFrame(table, list(rows.known.values()), ["mean", "low", "high"])
     report.shares = table.sort_values("mean", ascending=False, kind="stable")
     which = "rows that have a text" if copies.is_empty.any() else "rows"
@@ -30,17 +31,19 @@ def add_shares(report: Report, learner: Learner, state: State) -> None:
             "once."
         )
     end = f". {' '.join(notes)}" if notes else ":"
-    report._say(f"Each class's share of the {which}, with its 95% interval{end}", report.shares)
+    sentence = f"Each class's share of the {which}, with its 95% interval{end}"
+    report._say(sentence, report.shares, topic="shares", advice=advice)
     if (unknown := copies.are_many & copies.one_each(besides=rows.labeled)).any():
         report._say(
-            f"The texts of the ids {listed(rows.ids[unknown])} fill "
-            f"{np.mean(copies.of(unknown)):.0%} of the rows and have no label, which widens "
-            "these intervals. Pass the ids to campaign.ask_again."
+            f"Some texts fill {np.mean(copies.of(unknown)):.0%} of the rows and have no label, "
+            "which widens these intervals.",
+            topic="shares",
+            advice=f"Pass their ids, {listed(rows.ids[unknown])}, to {call('ask_again')}.",
         )
 
 
-def shares(learner: Learner, state: State) -> tuple[np.ndarray, str]:
-    """Return each known class's mean, low and high, and a note on the labelers' errors."""
+def shares(learner: Learner, state: State) -> tuple[np.ndarray, str, str]:
+    """Return each known class's mean, low and high, and a note and advice on labelers' errors."""
     rows, copies, classes = learner.rows, learner.rows.copies, list(learner.rows.known)
     keys = rows.keys_with_copies
     # A sample cannot represent a text that fills much of the table, so such texts count separately.

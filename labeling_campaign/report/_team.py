@@ -24,10 +24,11 @@ def add_team(report: Report, rows: Rows, answers: Answers) -> None:
     report.agreement = agreement(team, classes=team["label"].unique())
     if np.isnan(report.agreement):
         why = "the shared rows all have one label" if shared else "no row has two labelers"
-        report._say(f"Agreement is undefined: {why}.")
+        report._say(f"Agreement is undefined: {why}.", topic="team")
     else:
         report._say(
-            f"Agreement (Krippendorff's alpha) is {report.agreement:.2f}, on {len(shared)} rows."
+            f"Agreement (Krippendorff's alpha) is {report.agreement:.2f}, on {len(shared)} rows.",
+            topic="team",
         )
     if shared:
         is_open = [not answers.verdict(row_id) for row_id in _disputed(votes)]
@@ -39,9 +40,8 @@ def add_team(report: Report, rows: Rows, answers: Answers) -> None:
     table = disputed.pivot(index="id", columns="labeler", values="label")
     report.disagreements = with_own_ids(table.rename_axis(columns=None), rows)
     if len(table):
-        report._say(
-            f"The labelers disagree on {len(table)} rows:", report.disagreements, index=False
-        )
+        sentence = f"The labelers disagree on {len(table)} rows:"
+        report._say(sentence, report.disagreements, index=False, topic="rows")
 
 
 def with_own_ids(table: pd.DataFrame, rows: Rows) -> pd.DataFrame:
@@ -72,15 +72,19 @@ def _add_reliability(report: Report, votes: pd.DataFrame, rows: Rows, is_settled
     """A lone answer says nothing about its labeler, so ``votes`` are those on shared rows."""
     counts = votes.loc[votes["labeler"] != OWNER, "labeler"].value_counts().sort_index()
     if counts.max() < FEWEST_SHARED:
-        return report._say(f"Estimating a labeler's reliability takes {FEWEST_SHARED} shared rows.")
+        return report._say(
+            f"Estimating a labeler's reliability takes {FEWEST_SHARED} shared rows.", topic="team"
+        )
     if not is_settled:
-        return report._say("Each labeler's reliability is shown once the ties are settled.")
+        return report._say(
+            "Each labeler's reliability is shown once the ties are settled.", topic="team"
+        )
     # So few rows cannot fill a confusion matrix, and much smoothing leaves one figure per labeler.
     accuracy = dawid_skene(votes, classes=votes["label"].unique(), smoothing=100).accuracy
     table = _with_intervals(votes, accuracy[counts.index[counts >= FEWEST_SHARED]])
     report.labelers = counts.to_frame("shared_rows").join(table).rename_axis(None)
     sentence = "How often each labeler is right on the shared rows, with its 95% interval:"
-    report._say(sentence, report.labelers)
+    report._say(sentence, report.labelers, topic="team")
 
 
 def _with_intervals(votes: pd.DataFrame, accuracy: pd.Series) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from labeling_campaign._terminal import call
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._scoring import known_probabilities
 from labeling_campaign.report._team import FEWEST_SHARED
@@ -16,15 +17,15 @@ _IMAGINARY = 2  # answers on each class, so that one dispute cannot mean that it
 
 def allowing_for_errors(
     shares: np.ndarray, learner: Learner, answers: Answers, part_sampled: float
-) -> tuple[np.ndarray, str]:
-    """Return each class's mean, low and high again, and a sentence on what was allowed for.
+) -> tuple[np.ndarray, str, str]:
+    """Return each class's mean, low and high again, what was allowed for, and advice.
 
     The audit stands for ``part_sampled`` of the rows, and the rest count by their own labels.
     """
     rows = learner.rows
     shared, said, truth = _shared_rows(rows, answers)
     if not (n_disputes := (said[:, 0] != said[:, 1]).any(axis=1).sum()):
-        return shares, ""
+        return shares, "", ""
     single = part_sampled * _part_single(rows.audit & rows.labeled, rows, answers)
     single += (1 - part_sampled) * _part_single(rows.training, rows, answers)
 
@@ -40,15 +41,17 @@ def allowing_for_errors(
     # Chosen rows are harder than the rest, so their errors may only widen the interval.
     tables = [shares, *(_corrected(shares, said, each, single) for each in (likely, even))]
     mean, what = shares[:, 0], "The intervals allow"
-    advice = f" To correct the means too, call campaign.second_opinions({FEWEST_SHARED})."
+    remedy = call("second_opinions", FEWEST_SHARED)
+    advice = f"To correct the shares' means for wrong answers, use {remedy}."
     if (audited := rows.audit[shared]).sum() >= FEWEST_SHARED:
         mean = _corrected(shares, said[audited], likely[audited], single)[:, 0]
         what, advice = "These shares allow", ""
     ends = np.column_stack([mean, *(table[:, 1:] for table in tables)])
-    return np.c_[mean, ends.min(axis=1), ends.max(axis=1)], (
+    note = (
         f"{what} for the labelers' errors, as {n_disputes} disagreements on {len(shared)} shared "
-        f"rows show them.{advice}"
+        f"rows show them."
     )
+    return np.c_[mean, ends.min(axis=1), ends.max(axis=1)], note, advice
 
 
 def _shared_rows(rows: Rows, answers: Answers) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import option
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import rounds_of
 from utils.common.errors import check_count, warn
@@ -18,6 +19,14 @@ def came_back(state: State) -> np.ndarray:
     is_seen = rows.ids.isin([*state.answers.by_id, *left_empty])
     has_labeled_copy = rows.copies.of(rows.labeled) & ~rows.labeled
     return rows.copies.of(rows.audit) & is_seen & ~has_labeled_copy
+
+
+def gaps(state: State) -> tuple[int, int]:
+    """Count the audit rows without a label: those still to come, and those that came back."""
+    rows = state.rows
+    missing = rows.audit & rows.copies.one_each(besides=rows.labeled)
+    is_back = rows.copies.of(came_back(state))
+    return int(np.sum(missing & ~is_back)), int(np.sum(missing & is_back))
 
 
 def unsent(state: State) -> set[str]:
@@ -43,8 +52,8 @@ def resize_audit(state: State, wanted: int) -> None:
         new = _drawn(state, n_more)
         if len(set(rows.keys[rows.training & ~new])) < min(2, len(set(rows.keys[rows.training]))):
             raise ValueError(
-                f"audit={wanted} would leave too few labels to train a model on. Choose a smaller "
-                "audit."
+                f"{option('audit', wanted)} would leave too few labels to train a model on. Choose "
+                "a smaller audit."
             )
         state.add_to_audit(rows.ids[new])
         state.apply_answers()

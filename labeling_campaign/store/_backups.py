@@ -9,6 +9,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from labeling_campaign._spelling import folded
+from labeling_campaign._terminal import call
 from utils.common.errors import warn
 
 _N_KEPT = 3
@@ -41,7 +42,7 @@ def way_back(store: Path) -> str:
     if backup := newest_backup(store):
         return f"Copy {backup.name}, the newest backup, to {store.name}."
     return (
-        "Move it out of the folder, and bring back a good copy. If you have none, Campaign(...) "
+        f"Move it out of the folder, and bring back a good copy. If you have none, {call('start')} "
         "with your settings makes a new store from the campaign's spreadsheets."
     )
 

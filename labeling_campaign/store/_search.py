@@ -7,9 +7,11 @@ row with copies counts once if it is found, but with every copy if it is missed.
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from labeling_campaign._terminal import call
 from labeling_campaign.store._history import Draw
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import AUDIT, ROUND, checked_ids, find, rounds_of
@@ -87,6 +89,9 @@ class Search:
         """The fewest missed rows that would still be too many."""
         return max(self._may_miss(self.found) + 1 - int(self.is_given_up.sum()), 1)
 
+    def standing(self) -> dict[str, Any]:
+        return {"found": self.found, "low": self.low, "proved": self.is_proved}
+
     def summary(self) -> str:
         target = f"The target of {100 * self._state.settings.recall:g}%"
         found = f"Found {self.found:,}, with a recall of at least {self.percent}."
@@ -96,7 +101,7 @@ class Search:
         if (n_given_up := self.is_given_up.sum()) > self._may_miss(self.found):
             return (
                 f"{found} {target} is out of reach while the {n_given_up:,} rows that you skipped "
-                "count as missed. Label them with campaign.correct, or lower the recall."
+                f"count as missed. Label them with {call('correct')}, or lower the recall."
             )
         return f"{found} {target} is not proved yet."
 

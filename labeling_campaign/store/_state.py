@@ -204,8 +204,19 @@ class State:
         """Return the open orders that will cost money."""
         return [order for order in self.out() if order.labeler != OWNER]
 
+    def awaited(self) -> list[Order]:
+        """Return the orders of the batches that have not come back with any answer yet."""
+        returned = self.returned()
+        return [order for order in self.owed() if order.hand not in returned]
+
     def ties(self) -> list[Order]:
+        """Return the owner's open orders. A row has one for each ties file that lists it."""
         return [order for order in self.out() if order.labeler == OWNER]
+
+    def open_ties(self) -> list[Order]:
+        """Return the newest order for each row that waits for the owner."""
+        newest = {order.id: order for order in self.ties()}
+        return [o for o in self.ties() if o == newest[o.id] and not self.answers.verdict(o.id)]
 
     def idle_ties(self) -> list[tuple[str, int]]:
         """Return each tie that nobody is asked about, as an id and its ``replaces``.

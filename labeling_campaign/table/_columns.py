@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labeling_campaign._spelling import plain_name
+from labeling_campaign._terminal import option
 from labeling_campaign.table._labels import BOOLEANS
 from utils.common.cells import as_column, as_text, check_usable_as_index, texts_of
 from utils.common.errors import listed
@@ -53,6 +54,11 @@ def unused(table: pd.DataFrame, name: str) -> str:
     return unused(table, f"label_{name}") if is_taken else name
 
 
+def probability_of(table: pd.DataFrame, label: Any) -> str:
+    """Return a free name for the column with one class's probability."""
+    return unused(table, f"probability_{as_text(label)}")
+
+
 def has_added(table: pd.DataFrame, own: pd.DataFrame, *names: str) -> bool:
     """Whether a table has these columns, under the names that they get beside ``own``."""
     return all(find(table, unused(own, name)) is not None for name in names)
@@ -71,8 +77,9 @@ def checked_ids(table: pd.DataFrame, id_column: Any) -> pd.Index:
     ids = pd.Index(texts_of(table[id_column]), dtype=object)
     check_usable_as_index(ids, "id")
     advice = (
-        "Give each row its own id. If this column is no id, pass id_column= when you start: either "
-        f"another column, or a new name such as {unused(table, 'row_id')!r} to number the rows."
+        f"Give each row its own id. If this column is no id, pass {option('id_column')} when you "
+        f"start: either another column, or a new name such as {unused(table, 'row_id')!r} to "
+        "number the rows."
     )
     if len(empty := np.flatnonzero(ids == "")):
         raise ValueError(

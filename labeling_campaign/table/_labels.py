@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import option
 from utils.common.cells import PLAIN_NUMBER, as_text, check_usable_as_index, distinct_texts, key
 from utils.common.errors import listed
 from utils.common.votes import SKIP
@@ -103,7 +104,7 @@ def known_labels(column: pd.Series, classes: list[Any], cased: Collection[str]) 
     if len(known) > max(_MOST_CLASSES, len(classes)):
         raise ValueError(
             f"Column {column.name!r} holds {len(known):,} different labels. Is it the right "
-            "target? If these are all classes, list them in classes=."
+            f"target? If these are all classes, list them in {option('classes')}."
         )
     return dict(sorted(known.items()))
 
@@ -155,7 +156,7 @@ def stray_message(
         lines.append(
             f"Stray labels among {[*others.values()]}: {where(strays)}. Correct any typo in the "
             "file, and empty any cell that means 'no label'. To accept a new class, pass "
-            f"classes={[*others.values(), *(known[s] for s in strays[:10])]}."
+            f"{option('classes', [*others.values(), *(known[s] for s in strays[:10])])}."
         )
     for stray in strays:
         if len(fitting := [label for label in others.values() if key(label) == key(stray)]) > 1:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._terminal import option
 from labeling_campaign.table._columns import AUDIT, ROUND, find
 from labeling_campaign.table._rows import Rows, understand
 from utils.common.errors import check_count
@@ -23,7 +24,9 @@ def with_columns(
         audit = min(most, len(unlabeled) // 5) if audit is None else audit
         check_count(audit, "audit", least=0)
         if audit > len(unlabeled) or audit == len(table):
-            raise ValueError(f"audit={audit} is too many for {len(unlabeled)} unlabeled rows.")
+            raise ValueError(
+                f"{option('audit', audit)} is too many for {len(unlabeled)} unlabeled rows."
+            )
         table[AUDIT] = rows.copies.draw(unlabeled, audit, np.random.default_rng(seed))
     if find(table, ROUND) is None:
         table[ROUND] = pd.array(np.where(rows.labeled, 0, np.nan), dtype="Int64")

@@ -86,6 +86,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             blocks = [step.transform(_read(table, readers)) for readers, step in self.parts_]
         return sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
 
+    def number_readers(self) -> dict[Any, Reader]:
+        """Return how each column of numbers or dates is read."""
+        numbers = (readers for readers, step in self.parts_ if not isinstance(step, OneHotEncoder))
+        return next(numbers, {})
+
     def made_up_table(self, n_rows: int) -> pd.DataFrame:
         """Return rows to test the fitted encoder on: known categories, numbers and empty cells."""
         columns = {}
@@ -148,7 +153,7 @@ def _holds_numbers(texts: np.ndarray, name: Any) -> bool:
     if dressed and len(dressed) + n_numbers > 0.8 * len(texts):
         warn(
             f"Column {name!r} is taken as text because of cells such as {dressed[0]!r}. If it "
-            "holds numbers, save them without units, or pass decimal= to read_table."
+            "holds numbers, save them without units, or read the file with the option decimal."
         )
         return False
     if len(words) > n_numbers / 3:

@@ -43,13 +43,13 @@ def check_count(value: Any, name: str, least: int = 1) -> None:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
-def warn_of_assumed_positive(classes: Any, user: str) -> None:
+def warn_of_assumed_positive(classes: Any, user: str, option: str = "positive=") -> None:
     """Warn that the second class counts as positive, unless it has a name such as "yes" or 1."""
     _, second = np.asarray(classes, dtype=object)
     if str(second).lower() not in ("1", "1.0", "true", "yes"):
         warn(
             f"{user} looks for {second!r}, the last class in sorted order. "
-            "Name the class to look for with positive=."
+            f"Name the class to look for with {option}."
         )
 
 

@@ -1,0 +1,52 @@
+"""Write a report's numbers and tables, as text and as HTML."""
+
+import html
+import math
+
+import pandas as pd
+
+from labeling_campaign.table._columns import COMMENT
+
+MOST_SHOWN = 10
+
+
+def percentages(estimate: float, low: float, high: float, sign: str = "") -> tuple[str, str]:
+    """Return an estimate and its interval in hundredths. The ends are rounded outward."""
+    digits = int(not sign and (high < 0.1 or low > 0.9))
+    scale = 10 ** (2 + digits)
+    ends = math.floor(low * scale + 1e-9), math.ceil(high * scale - 1e-9)
+    numbers = (f"{n / 10**digits:{sign}g}" for n in (round(estimate * scale), *ends))
+    estimate_text, low_text, high_text = (number + "%" * (not sign) for number in numbers)
+    return estimate_text, f"{low_text} to {high_text}"
+
+
+def as_plain_text(table: pd.DataFrame | None, index: bool) -> str:
+    if table is None or not len(table):
+        return ""
+    width = 400 if COMMENT in table else 45 if table.shape[1] <= 3 or index else 22
+    top = table[:MOST_SHOWN].round(2).to_string(index=index, max_colwidth=width, na_rep="")
+    return f"\n{top}\n{_rest(table)}".rstrip()
+
+
+def as_html(table: pd.DataFrame | None, index: bool, most: int | None = None) -> str:
+    """Write the HTML here, since pandas would cut texts short and not wrap them on a phone."""
+    if table is None or not len(table):
+        return ""
+
+    def cell(value: object, tag: str = "td") -> str:
+        text = "" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
+        text = html.escape(text if len(text) <= 400 else f"{text[:400]}...")
+        return f'<{tag} dir="auto">{text.replace("_", "_<wbr>")}</{tag}>'
+
+    head = "<td></td>" * index + "".join(cell(name, "th") for name in table.columns)
+    rows = (
+        f"<tr>{cell(name, 'th') * index}{''.join(map(cell, cells))}</tr>"
+        for name, *cells in table[:most].itertuples(name=None)
+    )
+    body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
+    rest = f"<p>{_rest(table)}</p>" if most and len(table) > most else ""
+    return f'<div tabindex="0"><table>{body}</table></div>{rest}'
+
+
+def _rest(table: pd.DataFrame) -> str:
+    return f"... and {len(table) - MOST_SHOWN} more" * (len(table) > MOST_SHOWN)

@@ -1,0 +1,166 @@
+"""The few sentences that a report opens with. Each claim rests on the end of an interval."""
+
+from typing import Any
+
+import pandas as pd
+
+from labeling_campaign._spelling import counted
+from labeling_campaign.model._learner import Learner
+from labeling_campaign.report._markup import percentages
+from labeling_campaign.report._parts import Report
+from labeling_campaign.report._scoring import scored_rows
+from labeling_campaign.store._audit import gaps, n_removed_as_hard
+from labeling_campaign.store._outlook import NextStep, next_step
+from labeling_campaign.store._search import RISK, Search
+from labeling_campaign.store._state import State
+
+SMALL_GAIN = 0.02
+
+
+def add_verdict(report: Report, learner: Learner, state: State, precision: float) -> None:
+    step = next_step(state)
+    if report.score is None:
+        sentences = [
+            "The audit cannot say yet how good the model is, what it can decide automatically, or "
+            "whether more labels would pay."
+        ]
+    else:
+        sentences = [
+            " ".join([_quality(report.score, learner), *_doubts(report, state)]),
+            _automatic(report, precision, is_over=step is None),
+            _more_labels(report.gain),
+        ]
+    report._conclude(sentences, step or _at_the_end(report, learner, state, precision))
+
+
+def add_search_verdict(report: Report, state: State, search: Search) -> None:
+    name, goal = state.rows.known[search.key], f"{100 * state.settings.recall:g}%"
+    found = (
+        f"The search has found {counted(search.found, 'row')} labeled {name!r}. With {1 - RISK:.0%} "
+        f"confidence, that is at least {search.percent} of all that the labelers would call so."
+        if search.found
+        else f"The search has found no row labeled {name!r}."
+    )
+    if search.is_proved:
+        proof = f"The goal of {goal} is proved, so no more reading is needed."
+        last = NextStep("Stop, and use the rows that were found.")
+    else:
+        proof = f"The goal of {goal} is not proved."
+        if report.reading_left:
+            proof += f" As a rough guess, that takes {counted(report.reading_left, 'more row')}."
+        last = NextStep("Label the skipped rows, or lower the goal.")
+        if not state.room():
+            last = NextStep("Raise the budget.", "set", options={"budget": ...})
+    report._conclude([found, proof], next_step(state) or last)
+
+
+def _quality(score: pd.DataFrame, learner: Learner) -> str:
+    estimate, low, high, baseline = score.loc["accuracy"]
+    comparison = "The audit cannot show that it beats"
+    if low > baseline or high < baseline:
+        comparison = "That is better than" if low > baseline else "That is worse than"
+    model = "The model" if learner.guesses is None else "The model, helped by the guesses,"
+    right, interval = percentages(estimate, low, high)
+    quality = (
+        f"{model} gives the labelers' answer on about {right} of rows (95% interval: {interval}), "
+        f"judging by an audit of {len(scored_rows(learner)):,} random rows. {comparison} always "
+        f"giving the most common label, which gets {baseline:.0%}."
+    )
+    if (wanted := learner.wanted()) is not None:
+        ahead, interval = percentages(*score.loc["roc_auc"].iloc[:3])
+        but = (
+            "Its ranking beats chance"
+            if _ranks(score)
+            else "Its ranking may be no better than chance"
+        )
+        quality += (
+            f" {but}: it puts a row labeled {learner.rows.known[wanted]!r} ahead of another row "
+            f"about {ahead} of the time ({interval}), where chance gives 50%."
+        )
+    return quality
+
+
+def _ranks(score: pd.DataFrame) -> bool:
+    return "roc_auc" in score.index and score.loc["roc_auc", "low"] > 0.5
+
+
+def _doubts(report: Report, state: State) -> list[str]:
+    """Name what the intervals do not allow for."""
+    n_waiting, n_undecided = gaps(state)
+    n_hard = n_undecided + n_removed_as_hard(state)
+    n_early = 0 if report.earlier is None else len(report.earlier)
+    causes = {
+        f"the audit still lacks {counted(n_waiting, 'answer')}": n_waiting,
+        f"the score leaves out {counted(n_hard, 'skipped or tied row')}": n_hard,
+        f"a class was added after {counted(n_early, 'label')}": n_early,
+    }
+    found = [cause for cause, n in causes.items() if n]
+    return [f"The truth may be further off, because {', and '.join(found)}."] * bool(found)
+
+
+def _automatic(report: Report, precision: float, *, is_over: bool) -> str:
+    goal = f"{100 * precision:g}%"
+    if report.automatic is None:
+        return (
+            f"The audit does not{' yet' * (not is_over)} prove that the model can decide any rows "
+            f"automatically, and be right on "
+            f"{goal} of them."
+        )
+    return (
+        f"The model can decide about {report.automatic['share']:.0%} of rows automatically. The audit "
+        f"proves, at a risk of 2.5%, that at least {goal} of those decisions are right."
+    )
+
+
+def _more_labels(gain: pd.Series | None) -> str:
+    if gain is None:
+        return "There are too few rounds to tell whether more labels would pay."
+    conclusion = "The audit cannot tell whether more labels would pay"
+    if gain["low"] > 0:
+        conclusion = "More labels are likely to help"
+    elif gain["high"] < SMALL_GAIN:
+        conclusion = "More labels of the same kind are unlikely to help much"
+    change, interval = percentages(gain["estimate"], gain["low"], gain["high"], sign="+")
+    score = "accuracy" if gain.name == "accuracy" else "ranking score"
+    return (
+        f"{conclusion}: the last {gain.attrs['labels']:,} changed its {score} by {change} points "
+        f"({interval})."
+    )
+
+
+def _at_the_end(report: Report, learner: Learner, state: State, precision: float) -> NextStep:
+    """Choose among the ways on, once no answer is still to come."""
+    rows, score, more = learner.rows, report.score, dict[str, Any](budget=...)
+    if (rows.keys_with_copies != "").all():
+        return NextStep("Take the labels, since every row has one.", "export")
+    if report.automatic is not None:
+        sentence = (
+            "Let the model decide the rows that it is sure of, and have people label the rest."
+        )
+        return NextStep(
+            sentence, "predict", (...,), {"precision": precision} if precision != 0.95 else {}
+        )
+    if score is None:
+        if len(set(rows.keys[rows.training])) < 2:
+            return NextStep("Raise the budget, and buy more labels.", "set", options=more)
+        if not hasattr(learner.fitted, "predict_proba"):
+            return NextStep("Use a model that gives probabilities.")
+        return NextStep(
+            "Raise the budget, and enlarge the audit.", "set", options=more | {"audit": ...}
+        )
+    if report.forecast is not None and (chances := report.forecast["chance"]).max() >= 0.5:
+        size = int(chances.index[chances >= 0.5][0])
+        sentence = (
+            f"Raise the budget, and enlarge the audit to {size:,} rows, for a fair chance of a "
+            "proof."
+        )
+        return NextStep(sentence, "set", options=more | {"audit": size})
+    if report.gain is not None and report.gain["low"] > 0 and len(learner.unlabeled):
+        return NextStep("Raise the budget, and buy more labels.", "set", options=more)
+    if score.loc["accuracy", "low"] > score.loc["accuracy", "baseline"]:
+        return NextStep("Use the model's labels as suggestions that people check.", "export")
+    if _ranks(score):
+        return NextStep(
+            "Use the model's ranking to choose the rows that people look at.", "ranking"
+        )
+    return NextStep("Do not rely on the model, since the audit has not shown that it works.")

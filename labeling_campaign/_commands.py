@@ -18,7 +18,9 @@ from utils.common.errors import listed
 if TYPE_CHECKING:
     from labeling_campaign import Campaign
 
-_USE_THE_MODEL = NextStep("Label a new file with the model, if you have one.", "predict", (...,))
+_USE_THE_MODEL = NextStep(
+    "Label a new file with the model, if you have one.", "predict", ("NEW_FILE",)
+)
 
 
 def run(verb: str, file: str, options: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Comparisons of text that several layers need."""
+"""Comparisons and spellings of text that several layers need."""
 
 import re
 import unicodedata

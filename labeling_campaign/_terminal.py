@@ -47,7 +47,7 @@ def line(verb: str, *arguments: Any, **options: Any) -> str:
     """Return a command for the running campaign, quoted so that it can be pasted into a shell."""
     command = running.get()
     assert command
-    words = [command.file, *("..." if value is ... else str(value) for value in arguments)]
+    words = [command.file, *map(str, arguments)]
     for name, value in options.items():
         words += _words(name, value) + ["..."] * (value is ...)
     return f"{_start(command, verb)} {_joined(words)}"

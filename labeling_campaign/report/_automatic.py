@@ -1,6 +1,7 @@
 """Report which rows the model may decide on its own, or why the audit cannot prove that."""
 
 import math
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -71,9 +72,11 @@ def add_automatic(report: Report, learner: Learner, state: State, precision: flo
         )
 
     if threshold is not None:
-        others = learner.probabilities(learner.unlabeled).max(axis=1)
-        share = np.mean(np.r_[confidence, others] >= threshold)
+        others = learner.probabilities(learner.unlabeled)
+        share = np.mean(np.r_[confidence, others.max(axis=1)] >= threshold)
         report.automatic = pd.Series({"share": share, "threshold": threshold})
+        decided = learner.class_keys[others[others.max(axis=1) >= threshold].argmax(axis=1)]
+        report.automatic.attrs["labels"] = Counter(map(rows.known.get, decided))
         which = "" if learner.guesses is None else " This applies to the model with guesses."
         shown = f"{threshold:.{3 if threshold < 0.99 else 6}f}"  # many rows may crowd near 1
         say(
@@ -126,7 +129,7 @@ def _add_risk(report: Report, state: State, risk: float) -> None:
     report._say(
         f"{why} Its risk of a false proof is {100 * risk:.2g}%, out of {_looks.RISK:.1%} for all "
         "of this campaign's reports at this precision.",
-        topic="automatic",
+        topic="look",
     )
 
 

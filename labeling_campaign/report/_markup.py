@@ -1,7 +1,6 @@
 """Write a report's numbers and tables, as text and as HTML."""
 
 import html
-import math
 
 import pandas as pd
 
@@ -10,14 +9,10 @@ from labeling_campaign.table._columns import COMMENT
 MOST_SHOWN = 10
 
 
-def percentages(estimate: float, low: float, high: float, sign: str = "") -> tuple[str, str]:
-    """Return an estimate and its interval in hundredths. The ends are rounded outward."""
-    digits = int(not sign and (high < 0.1 or low > 0.9))
-    scale = 10 ** (2 + digits)
-    ends = math.floor(low * scale + 1e-9), math.ceil(high * scale - 1e-9)
-    numbers = (f"{n / 10**digits:{sign}g}" for n in (round(estimate * scale), *ends))
-    estimate_text, low_text, high_text = (number + "%" * (not sign) for number in numbers)
-    return estimate_text, f"{low_text} to {high_text}"
+def percentages(estimate: float, low: float, high: float) -> tuple[str, str]:
+    """Return an estimate and its interval. Near 0% and 100%, they get one more digit."""
+    digits = int(high < 0.1 or low > 0.9)
+    return f"{estimate:.{digits}%}", f"{low:.{digits}%} to {high:.{digits}%}"
 
 
 def as_plain_text(table: pd.DataFrame | None, index: bool) -> str:

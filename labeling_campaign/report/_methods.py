@@ -21,6 +21,9 @@ def add_methods(report: Report, learner: Learner, state: State) -> None:
         "its own, so among many classes a few will miss. The gain of the last labels compares two "
         "models on the same audit rows. It measures the past, and further labels usually add "
         "less.": report.score is not None,
+        "Each round's model learns from the labels up to that round. Today's model can score "
+        "differently, because it also learns from the unlabeled texts.": report.score is not None
+        and learner.is_text_model,
         "ROC AUC, the ranking score, is the chance that a row of the wanted class is ranked above "
         "another row. Average precision is the mean share of that class among the rows ranked at "
         "or above each of its rows. Both have bootstrap intervals, which are widened for a small "

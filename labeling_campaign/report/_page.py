@@ -50,7 +50,7 @@ def _page(report: "Report", quote_rows: bool) -> str:
     sections = {
         "Finds by reading": report.recall is not None and _curve(report) + said("search"),
         "Score by spending": report.score is not None
-        and _curve(report) + said("score") + _scores(report.score) + said("gain"),
+        and _curve(report) + said("score") + _scores(report.score),
         "Scores by class": report.by_class is not None and _classes(report.by_class),
         "The most confused pairs": report.confused is not None and _pairs(report.confused),
         "Shares": report.shares is not None and said("shares") + _shares(report.shares),
@@ -89,6 +89,8 @@ def _curve(report: "Report") -> str:
         report._draw(ax := figure.subplots())
         alt = f"{ax.get_ylabel()} against {ax.get_xlabel().lower()}"
         ax.set_title("")
+        if report.score is not None:
+            ax.yaxis.set_major_formatter("{x:.0%}")
         figure.savefig(svg := io.BytesIO(), format="svg")
     data = base64.b64encode(svg.getvalue()).decode()
     return f'<img alt="{alt}" src="data:image/svg+xml;base64,{data}">'
@@ -126,8 +128,8 @@ def _pairs(confused: pd.DataFrame) -> str:
     )
     n_errors, n_shown = confused["rows"].sum(), confused["rows"][:_MOST_PAIRS].sum()
     return (
-        f"<p>These pairs hold {n_shown:,} of the model's {n_errors:,} errors on the audit. Small "
-        "counts are mostly luck.</p>"
+        f"<p>These pairs hold {n_shown:,} of the model's {n_errors:,} errors on the audit. A "
+        "count of one or two says little.</p>"
     ) + _table(["Labelers said", "The model said"], ["Audit rows"], rows, end=None)
 
 

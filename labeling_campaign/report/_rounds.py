@@ -11,7 +11,6 @@ from labeling_campaign._terminal import progress
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report import _audit_intervals, _scoring
 from labeling_campaign.report._parts import Report
-from labeling_campaign.report._verdict import SMALL_GAIN
 from labeling_campaign.store._answers import Answers
 from labeling_campaign.store._state import State, total_price
 from labeling_campaign.table._columns import rounds_of
@@ -79,12 +78,3 @@ def _add_gain(report: Report, before: Learner, after: Learner) -> None:
         metric, gain = "roc_auc", _audit_intervals.gain_in_auc(truth == wanted, *p)
     report.gain = pd.Series(gain, ["estimate", "low", "high"], name=metric)
     report.gain.attrs["labels"] = int(n_new)
-    estimate, low, high = gain
-    verdict = "The audit cannot tell whether they helped."
-    if low > 0 or high < SMALL_GAIN:
-        verdict = "They still helped." if low > 0 else "They added little or nothing."
-    report._say(
-        f"The last {n_new:,} training labels changed the audit's {metric} by {estimate:+.2f} "
-        f"({low:+.2f} to {high:+.2f}). {verdict}",
-        topic="gain",
-    )

@@ -1,4 +1,4 @@
-"""The few sentences that a report opens with. Each claim rests on the end of an interval."""
+"""The few sentences that a report opens with. Each claim rests on an end of an interval."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import pandas as pd
 
 from labeling_campaign._spelling import counted
 from labeling_campaign.model._learner import Learner
+from labeling_campaign.report import _looks
 from labeling_campaign.report._markup import percentages
 from labeling_campaign.report._parts import Report
 from labeling_campaign.report._scoring import scored_rows
@@ -27,7 +28,7 @@ def add_verdict(report: Report, learner: Learner, state: State, precision: float
     else:
         sentences = [
             " ".join([_quality(report.score, learner), *_doubts(report, state)]),
-            _automatic(report, precision, is_over=step is None),
+            _automatic(report, report.score, precision, is_over=step is None),
             _more_labels(report.gain),
         ]
     report._conclude(sentences, step or _at_the_end(report, learner, state, precision))
@@ -36,8 +37,9 @@ def add_verdict(report: Report, learner: Learner, state: State, precision: float
 def add_search_verdict(report: Report, state: State, search: Search) -> None:
     name, goal = state.rows.known[search.key], f"{100 * state.settings.recall:g}%"
     found = (
-        f"The search has found {counted(search.found, 'row')} labeled {name!r}. With {1 - RISK:.0%} "
-        f"confidence, that is at least {search.percent} of all that the labelers would call so."
+        f"The search has found {counted(search.found, 'row')} labeled {name!r}. With "
+        f"{1 - RISK:.0%} confidence, that is at least {search.percent} of the rows that the "
+        "labelers would give that label."
         if search.found
         else f"The search has found no row labeled {name!r}."
     )
@@ -50,7 +52,7 @@ def add_search_verdict(report: Report, state: State, search: Search) -> None:
             proof += f" As a rough guess, that takes {counted(report.reading_left, 'more row')}."
         last = NextStep("Label the skipped rows, or lower the goal.")
         if not state.room():
-            last = NextStep("Raise the budget.", "set", options={"budget": ...})
+            last = NextStep("Raise the budget.", "set", options={"budget": "AMOUNT"})
     report._conclude([found, proof], next_step(state) or last)
 
 
@@ -98,18 +100,33 @@ def _doubts(report: Report, state: State) -> list[str]:
     return [f"The truth may be further off, because {', and '.join(found)}."] * bool(found)
 
 
-def _automatic(report: Report, precision: float, *, is_over: bool) -> str:
+def _automatic(report: Report, score: pd.DataFrame, precision: float, is_over: bool) -> str:
     goal = f"{100 * precision:g}%"
     if report.automatic is None:
         return (
             f"The audit does not{' yet' * (not is_over)} prove that the model can decide any rows "
-            f"automatically, and be right on "
-            f"{goal} of them."
+            f"automatically, and be right on {goal} of them."
         )
-    return (
-        f"The model can decide about {report.automatic['share']:.0%} of rows automatically. The audit "
-        f"proves, at a risk of 2.5%, that at least {goal} of those decisions are right."
+    said = (
+        f"The model can decide about {report.automatic['share']:.0%} of rows automatically. The "
+        f"audit proves, at a risk of {_looks.RISK:.1%}, that at least {goal} of those "
+        "decisions are right."
     )
+    labels = report.automatic.attrs["labels"]
+    if labels and max(labels.values()) >= 0.9 * labels.total():
+        said += f" All or nearly all of them are {max(labels, key=labels.get)!r}."
+    if _is_easy(score, precision):
+        said += " Always giving the most common label may well reach that too."
+    return said
+
+
+def _is_easy(score: pd.DataFrame, precision: float) -> bool:
+    """Whether a class is so common that a proof says nothing for the model."""
+    return score.loc["accuracy", "baseline"] >= precision and not _beats_baseline(score)
+
+
+def _beats_baseline(score: pd.DataFrame) -> bool:
+    return score.loc["accuracy", "low"] > score.loc["accuracy", "baseline"]
 
 
 def _more_labels(gain: pd.Series | None) -> str:
@@ -120,25 +137,28 @@ def _more_labels(gain: pd.Series | None) -> str:
         conclusion = "More labels are likely to help"
     elif gain["high"] < SMALL_GAIN:
         conclusion = "More labels of the same kind are unlikely to help much"
-    change, interval = percentages(gain["estimate"], gain["low"], gain["high"], sign="+")
+    change, low, high = (f"{100 * points:+z.0f}" for points in gain)
     score = "accuracy" if gain.name == "accuracy" else "ranking score"
     return (
-        f"{conclusion}: the last {gain.attrs['labels']:,} changed its {score} by {change} points "
-        f"({interval})."
+        f"{conclusion}: the last {gain.attrs['labels']:,} training labels changed the {score} by "
+        f"{change} points ({low} to {high})."
     )
 
 
 def _at_the_end(report: Report, learner: Learner, state: State, precision: float) -> NextStep:
     """Choose among the ways on, once no answer is still to come."""
-    rows, score, more = learner.rows, report.score, dict[str, Any](budget=...)
+    rows, score, more = learner.rows, report.score, dict[str, Any](budget="AMOUNT")
     if (rows.keys_with_copies != "").all():
         return NextStep("Take the labels, since every row has one.", "export")
-    if report.automatic is not None:
+    if report.automatic is not None and not _is_easy(score, precision):
         sentence = (
             "Let the model decide the rows that it is sure of, and have people label the rest."
         )
         return NextStep(
-            sentence, "predict", (...,), {"precision": precision} if precision != 0.95 else {}
+            sentence,
+            "predict",
+            ("NEW_FILE",),
+            {"precision": precision} if precision != 0.95 else {},
         )
     if score is None:
         if len(set(rows.keys[rows.training])) < 2:
@@ -146,9 +166,13 @@ def _at_the_end(report: Report, learner: Learner, state: State, precision: float
         if not hasattr(learner.fitted, "predict_proba"):
             return NextStep("Use a model that gives probabilities.")
         return NextStep(
-            "Raise the budget, and enlarge the audit.", "set", options=more | {"audit": ...}
+            "Raise the budget, and enlarge the audit.", "set", options=more | {"audit": "ROWS"}
         )
-    if report.forecast is not None and (chances := report.forecast["chance"]).max() >= 0.5:
+    if (
+        report.automatic is None
+        and report.forecast is not None
+        and (chances := report.forecast["chance"]).max() >= 0.5
+    ):
         size = int(chances.index[chances >= 0.5][0])
         sentence = (
             f"Raise the budget, and enlarge the audit to {size:,} rows, for a fair chance of a "
@@ -157,7 +181,7 @@ def _at_the_end(report: Report, learner: Learner, state: State, precision: float
         return NextStep(sentence, "set", options=more | {"audit": size})
     if report.gain is not None and report.gain["low"] > 0 and len(learner.unlabeled):
         return NextStep("Raise the budget, and buy more labels.", "set", options=more)
-    if score.loc["accuracy", "low"] > score.loc["accuracy", "baseline"]:
+    if _beats_baseline(score):
         return NextStep("Use the model's labels as suggestions that people check.", "export")
     if _ranks(score):
         return NextStep(

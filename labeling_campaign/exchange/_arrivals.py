@@ -19,7 +19,15 @@ from labeling_campaign.store import _codes
 from labeling_campaign.store._history import Order
 from labeling_campaign.store._state import State
 from labeling_campaign.table import _labels
-from labeling_campaign.table._columns import AUDIT, COMMENT, find, has_added
+from labeling_campaign.table._columns import (
+    ANSWERS_GIVEN,
+    AUDIT,
+    COMMENT,
+    REMARKS_GIVEN,
+    find,
+    has_added,
+    unused,
+)
 from utils.common.cells import as_text, keys_of, texts_of
 from utils.common.errors import listed
 
@@ -137,7 +145,8 @@ def _read_answers(
         label = text if state.key(text) in state.answers.former else spelled.get(label_key)
         arrival.entries += [Entry(order, label_key, label)] if order else []
 
-    added = [c for c in table if find(rows.table, c) is None]
+    shown = [find(table, unused(rows.table, name)) for name in (ANSWERS_GIVEN, REMARKS_GIVEN)]
+    added = [c for c in table if find(rows.table, c) is None and c not in shown]
     is_open = np.array([bool(o) and not state.is_answered(o) for o in found]) & (keys == "")
     if arrival.time is None:
         # Skips are left out, since a labeler who tires may well skip the last rows.

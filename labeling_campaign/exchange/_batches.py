@@ -15,9 +15,11 @@ from labeling_campaign.store._database import Store
 from labeling_campaign.store._history import Order
 from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import (
+    ANSWERS_GIVEN,
     AUDIT,
     COMMENT,
     ORDER_CODE,
+    REMARKS_GIVEN,
     ROUND,
     find,
     stand_in_ids,
@@ -52,8 +54,8 @@ def _show_what_was_said(state: State, batch: pd.DataFrame, ties: list[Order]) ->
         remarks[row_id].append((labeler, text))
     latest = ({a.labeler: answers.key_of(a) for a in answers.counted(tie.id)} for tie in ties)
     said = {
-        "answers_given": [[(name, known.get(k, k)) for name, k in row.items()] for row in latest],
-        "remarks_given": [remarks[tie.id] for tie in ties],
+        ANSWERS_GIVEN: [[(name, known.get(k, k)) for name, k in row.items()] for row in latest],
+        REMARKS_GIVEN: [remarks[tie.id] for tie in ties],
     }
     for column, rows in said.items():
         cells = ["; ".join(f"{name or 'labeler'}: {text}" for name, text in row) for row in rows]
@@ -77,7 +79,9 @@ def _as_sheet(state: State, batch: pd.DataFrame, orders: list[Order]) -> pd.Data
     batch[unused(state.rows.table, ORDER_CODE)] = [order.code for order in orders]
     if own.find is not None and own.text:  # a literature database exports dozens of columns
         rows = state.rows
-        first = [rows.id_column, *(find(batch, name) for name in own.text), rows.target, comment]
+        said = [unused(rows.table, name) for name in (ANSWERS_GIVEN, REMARKS_GIVEN)]
+        shown = filter(None, (find(batch, name) for name in (*own.text, *said)))
+        first = [rows.id_column, *shown, rows.target, comment]
         batch = batch[list(dict.fromkeys([*first, *batch]))]
     if own.instructions or any(own.descriptions) or own.pages:
         how = f"Give each row one label in the column '{state.rows.target}', and put any remark "

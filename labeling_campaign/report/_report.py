@@ -1,7 +1,6 @@
 """Where a campaign stands: what it cost, what it bought, and what deserves a second look."""
 
 from collections import Counter
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -35,12 +34,12 @@ def make_report(learner: Learner, state: State, name: str, precision: float) -> 
     report._subject = f"{state.rows.target} in {name}"
     report._answers_by = dict(Counter(order.labeler for order in state.paid()).most_common())
     if state.settings.find is None:
-        _add_audit(report, learner, state, precision)
+        why_no_score = _add_audit(report, learner, state, precision)
         add_team(report, learner.rows, state.answers)
         _add_suspects(report, learner)
         _add_comments(report, state)
         add_methods(report, learner, state)
-        add_verdict(report, learner, state, precision)
+        add_verdict(report, learner, state, precision, why_no_score)
     else:
         add_search(report, learner, state, search := Search(state))
         _add_new_classes(report, state)
@@ -51,27 +50,27 @@ def make_report(learner: Learner, state: State, name: str, precision: float) -> 
     return report
 
 
-def _add_audit(report: Report, learner: Learner, state: State, precision: float) -> None:
-    rows, say = learner.rows, partial(report._say, topic="standing")
+def _add_audit(report: Report, learner: Learner, state: State, precision: float) -> str:
+    """Add all that rests on the audit. If there is no score, return why."""
+    rows = learner.rows
     n_audited = np.sum(rows.audit & rows.labeled)
-    say(
-        f"{money_spent(state)}. {rows.labeled.sum():,} rows have a label, {n_audited} in the audit."
-    )
+    labels = f"{rows.labeled.sum():,} rows have a label, {n_audited} in the audit"
+    report._say(f"{money_spent(state)}. {labels}.", topic="standing")
     if n_audited:
         _add_gaps(report, state)
     _add_new_classes(report, state)
+    why_no_score = ""
     try:
         report.score = _scoring.score(learner)
-    except TooFewLabels as reason:
-        say(f"Too few labels for a score, or to say what can be decided automatically. {reason}")
-    except NoProbabilities as reason:
-        say(f"There is no score. {reason}")
+    except (TooFewLabels, NoProbabilities) as reason:
+        why_no_score = str(reason) if rows.audit.any() else "The campaign has no audit."
     else:
         report._say("The audit's score, with its 95% interval:", report.score, topic="score")
         add_classes(report, learner)
         add_rounds(report, learner, state)
         add_automatic(report, learner, state, precision)
     add_shares(report, learner, state)
+    return why_no_score
 
 
 def _add_gaps(report: Report, state: State) -> None:

@@ -1,7 +1,5 @@
 """The few sentences that a report opens with. Each claim rests on an end of an interval."""
 
-from typing import Any
-
 import pandas as pd
 
 from labeling_campaign._spelling import counted
@@ -14,16 +12,19 @@ from labeling_campaign.store._audit import gaps, n_removed_as_hard
 from labeling_campaign.store._outlook import NextStep, next_step
 from labeling_campaign.store._search import RISK, Search
 from labeling_campaign.store._state import State
+from utils import TooFewLabels
 
 SMALL_GAIN = 0.02
 
 
-def add_verdict(report: Report, learner: Learner, state: State, precision: float) -> None:
+def add_verdict(
+    report: Report, learner: Learner, state: State, precision: float, why_no_score: str
+) -> None:
     step = next_step(state)
     if report.score is None:
         sentences = [
-            "The audit cannot say yet how good the model is, what it can decide automatically, or "
-            "whether more labels would pay."
+            "There is no score yet, so this report cannot say how good the model is, what it can "
+            f"decide automatically, or whether more labels would pay. {why_no_score}"
         ]
     else:
         sentences = [
@@ -31,7 +32,7 @@ def add_verdict(report: Report, learner: Learner, state: State, precision: float
             _automatic(report, report.score, precision, is_over=step is None),
             _more_labels(report.gain),
         ]
-    report._conclude(sentences, step or _at_the_end(report, learner, state, precision))
+    report._conclude(sentences, step or _at_the_end(report, learner, precision))
 
 
 def add_search_verdict(report: Report, state: State, search: Search) -> None:
@@ -46,13 +47,14 @@ def add_search_verdict(report: Report, state: State, search: Search) -> None:
     if search.is_proved:
         proof = f"The goal of {goal} is proved, so no more reading is needed."
         last = NextStep("Stop, and use the rows that were found.")
+    elif search.is_out_of_reach:
+        proof = f"The goal of {goal} is out of reach while the skipped rows count as missed."
+        last = NextStep("Label the skipped rows, or lower the goal.", "correct", ("ID", "LABEL"))
     else:
         proof = f"The goal of {goal} is not proved."
         if report.reading_left:
             proof += f" As a rough guess, that takes {counted(report.reading_left, 'more row')}."
-        last = NextStep("Label the skipped rows, or lower the goal.")
-        if not state.room():
-            last = NextStep("Raise the budget.", "set", options={"budget": "AMOUNT"})
+        last = _raise_the_budget("read on") if not state.room() else NextStep("Lower the goal.")
     report._conclude([found, proof], next_step(state) or last)
 
 
@@ -145,46 +147,42 @@ def _more_labels(gain: pd.Series | None) -> str:
     )
 
 
-def _at_the_end(report: Report, learner: Learner, state: State, precision: float) -> NextStep:
+def _at_the_end(report: Report, learner: Learner, precision: float) -> NextStep:
     """Choose among the ways on, once no answer is still to come."""
-    rows, score, more = learner.rows, report.score, dict[str, Any](budget="AMOUNT")
-    if (rows.keys_with_copies != "").all():
+    score = report.score
+    if (learner.rows.keys_with_copies != "").all():
         return NextStep("Take the labels, since every row has one.", "export")
+    if score is None:
+        return _toward_a_score(learner)
     if report.automatic is not None and not _is_easy(score, precision):
-        sentence = (
-            "Let the model decide the rows that it is sure of, and have people label the rest."
-        )
         return NextStep(
-            sentence,
+            "Let the model decide the rows that it is sure of, and have people label the rest.",
             "predict",
             ("NEW_FILE",),
-            {"precision": precision} if precision != 0.95 else {},
+            {"precision": precision},
         )
-    if score is None:
-        if len(set(rows.keys[rows.training])) < 2:
-            return NextStep("Raise the budget, and buy more labels.", "set", options=more)
-        if not hasattr(learner.fitted, "predict_proba"):
-            return NextStep("Use a model that gives probabilities.")
-        return NextStep(
-            "Raise the budget, and enlarge the audit.", "set", options=more | {"audit": "ROWS"}
-        )
-    if (
-        report.automatic is None
-        and report.forecast is not None
-        and (chances := report.forecast["chance"]).max() >= 0.5
-    ):
-        size = int(chances.index[chances >= 0.5][0])
-        sentence = (
-            f"Raise the budget, and enlarge the audit to {size:,} rows, for a fair chance of a "
-            "proof."
-        )
-        return NextStep(sentence, "set", options=more | {"audit": size})
+    if report.automatic is None and report.forecast is not None:
+        for size in report.forecast.query("chance >= 0.5").index:
+            purpose = f"enlarge the audit to {size:,} rows, for a fair chance of a proof"
+            return _raise_the_budget(purpose, audit=size)
     if report.gain is not None and report.gain["low"] > 0 and len(learner.unlabeled):
-        return NextStep("Raise the budget, and buy more labels.", "set", options=more)
+        return _raise_the_budget("buy more labels")
     if _beats_baseline(score):
         return NextStep("Use the model's labels as suggestions that people check.", "export")
     if _ranks(score):
-        return NextStep(
-            "Use the model's ranking to choose the rows that people look at.", "ranking"
-        )
+        return NextStep("Let the model's ranking choose the rows that people look at.", "ranking")
     return NextStep("Do not rely on the model, since the audit has not shown that it works.")
+
+
+def _toward_a_score(learner: Learner) -> NextStep:
+    try:
+        has_probabilities = hasattr(learner.fitted, "predict_proba")
+    except TooFewLabels:
+        return _raise_the_budget("buy more labels")
+    if not has_probabilities and learner.wanted() is not None:
+        return NextStep("Use a model that gives probabilities.")
+    return _raise_the_budget("enlarge the audit", audit="ROWS")
+
+
+def _raise_the_budget(purpose: str, **settings: object) -> NextStep:
+    return NextStep(f"Raise the budget, and {purpose}.", "set", (), {"budget": "AMOUNT"} | settings)

@@ -85,6 +85,11 @@ class Search:
         return self.missed <= self._may_miss(self.found)
 
     @property
+    def is_out_of_reach(self) -> bool:
+        """Whether the rows that the owner skipped are too many misses by themselves."""
+        return self.is_given_up.sum() > self._may_miss(self.found)
+
+    @property
     def aim(self) -> int:
         """The fewest missed rows that would still be too many."""
         return max(self._may_miss(self.found) + 1 - int(self.is_given_up.sum()), 1)
@@ -98,7 +103,8 @@ class Search:
         found = found if self.found else "Found none."
         if self.is_proved:
             return f"{found} {target} is proved."
-        if (n_given_up := self.is_given_up.sum()) > self._may_miss(self.found):
+        if self.is_out_of_reach:
+            n_given_up = self.is_given_up.sum()
             return (
                 f"{found} {target} is out of reach while the {n_given_up:,} rows that you skipped "
                 f"count as missed. Label them with {call('correct')}, or lower the recall."

@@ -15,6 +15,7 @@ from utils.common.cells import as_column, as_text, check_usable_as_index, texts_
 from utils.common.errors import listed
 
 AUDIT, ROUND, COMMENT, ORDER_CODE = "audit_sample", "label_round", "comment", "order_code"
+ANSWERS_GIVEN, REMARKS_GIVEN = "answers_given", "remarks_given"  # in a ties file
 # A score needs this many positive audit rows, and as many others. Coverage is measured down to it.
 FEWEST_OF_A_KIND = 5
 

@@ -183,7 +183,7 @@ def test_the_report_says_what_a_larger_audit_would_prove_and_when_labels_stop_he
     write_table(customers(range(1000)), path, overwrite=True)
     report = play(campaign_on(path, budget=240, batch_size=80, audit=60), 3).report(precision=0.95)
     assert report.automatic is None and report.forecast["chance"].iloc[-1] > 0.6
-    assert report.gain["low"] < 0 < report.gain["high"] and "still helped" not in report.text
+    assert report.gain["low"] < 0 < report.gain["high"] and "likely to help" not in report.text
 
 
 def messages_with_copies(path, n_copies):
@@ -217,5 +217,5 @@ def test_shares_are_of_the_rows_and_narrower_than_the_audits_own(path, n_copies)
 
 def test_a_frequent_text_without_a_label_widens_the_shares(path):
     report = answer_by_words(*messages_with_copies(path, 450), skipped="where is my parcel")
-    assert "ids 450 fill 50%" in report.text
+    assert "fill 50%" in report.text and "ids, 450, to" in report.text
     assert (report.shares["high"] - report.shares["low"] > 0.5).all()

@@ -18,13 +18,17 @@ def test_the_export_has_every_row_with_its_label_source_and_probability(path):
     (skipped,) = fill(*campaign.send(), rows=slice(1), answers="skip")
     campaign.collect()
     table, model = campaign.export().set_index("id"), campaign.model()
-    assert list(table) == ["x", "town", "y", "source", "probability"] and len(table) == 120
+    assert list(table) == ["x", "town", "y", "source", "probability", "probability_yes"]
+    assert len(table) == 120
     assert table["y"][table["source"] == "people"].to_dict() == labels(campaign)
     guessed = table[table["source"] == "model"]
     assert len(guessed) == 90 and skipped in guessed.index
     assert guessed["y"].tolist() == model.predict(guessed).tolist()
     p = model.predict_proba(guessed)
     np.testing.assert_allclose(guessed["probability"], p.max(axis=1), atol=1e-6)
+    np.testing.assert_allclose(guessed["probability_yes"], p[:, 1], atol=1e-6)
+    own_label = table["probability_yes"].where(table["y"] == "yes", 1 - table["probability_yes"])
+    np.testing.assert_allclose(table["probability"], own_label, atol=1e-6)
     assert table["probability"].between(0, 1).all()
     assert read_table(file := beside(path, "-labeled.csv"))["y"].tolist() == table["y"].tolist()
     assert file in campaign.files and len(labels(campaign_on(path))) == 30

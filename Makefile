@@ -68,6 +68,7 @@ coverage: $(ENV)
 	$(BIN)/python -m benchmarks.coverage.looks
 	$(BIN)/python -m benchmarks.coverage.labelers
 	$(BIN)/python -m benchmarks.coverage.campaigns
+	$(BIN)/python -m benchmarks.coverage.verdicts
 	$(BIN)/python -m benchmarks.coverage.searches
 
 own-text: $(ENV)

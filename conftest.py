@@ -22,7 +22,7 @@ SLOW |= {"test_grade", "test_count_complaints", "test_time_limit", "test_lab", "
 # rules at length, and other files already show how it gets on with pandas and scikit-learn.
 ONCE = {"test_any_history", "test_changing_classes", "test_updating", "test_returned", "test_proof"}
 ONCE |= {"test_routine", "test_store", "test_team", "test_text_model", "test_the_end"}
-ONCE |= {"test_settings", "test_backups", "test_honest_numbers"}
+ONCE |= {"test_settings", "test_backups", "test_honest_numbers", "test_ties"}
 
 SAVE_VARIABLES = """
 def _save(path):

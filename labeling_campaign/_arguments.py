@@ -8,6 +8,10 @@ from utils import __version__
 
 class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized") and "--" not in message:
+            message += ". A name that has a space needs quotation marks"
+        elif "required: FILE" in message:
+            message += ". Name the campaign's file right after the command"
         self.exit(2, f"Error: {message}. See `{self.prog} --help`.\n")
 
 

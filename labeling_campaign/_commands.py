@@ -1,6 +1,7 @@
 """What each command does beyond its call of `Campaign`: name files, and say what comes next."""
 
 import json
+import warnings
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,9 +12,10 @@ import labeling_campaign
 from labeling_campaign._arguments import SETTING_NAMES
 from labeling_campaign._status import read_status
 from labeling_campaign._terminal import line, option
+from labeling_campaign.files._tables import unless_utf8
 from labeling_campaign.store._outlook import NextStep
 from utils.common.cells import as_text
-from utils.common.errors import listed
+from utils.common.errors import TooFewLabels, listed
 
 if TYPE_CHECKING:
     from labeling_campaign import Campaign
@@ -36,12 +38,20 @@ def run(verb: str, file: str, options: dict[str, Any]) -> None:
             _routine(_start(path, options) if verb == "start" else _set(path, options))
         )
 
-    campaign, step = labeling_campaign.Campaign.open(path), None
-    if verb in _WITH_MORE_TO_DO:
-        step = _WITH_MORE_TO_DO[verb](campaign, **options)
-    else:
-        getattr(campaign, verb)(*options.pop("files", ()), **options)
+    with warnings.catch_warnings():
+        if verb == "update":  # opening would warn of the very file that is about to be taken
+            warnings.filterwarnings("ignore", ".* has changed since")
+        campaign, step = labeling_campaign.Campaign.open(path), None
+    try:
+        if verb in _WITH_MORE_TO_DO:
+            step = _WITH_MORE_TO_DO[verb](campaign, **options)
+        else:
+            getattr(campaign, verb)(*options.pop("files", ()), **options)
+    except TooFewLabels as reason:
+        raise TooFewLabels(f"{reason} Collect more answers first.") from reason
     status = campaign.status()
+    if verb == "collect":
+        _print_if_finished(status)
     if verb in ("export", "ranking", "model") and status["finished"]:
         step = _USE_THE_MODEL
     _print_next(step or _routine(status))
@@ -78,6 +88,10 @@ def _print_status(status: dict[str, Any]) -> None:
         print(f"Out:    {out['rows']:,} rows with {labeler}, in {out['file']}")
     for ties in status["ties"]:
         print("Ties:   {rows:,} rows wait for you, in {file}".format(**ties))
+    _print_if_finished(status)
+
+
+def _print_if_finished(status: dict[str, Any]) -> None:
     if status["finished"]:
         print(f"The campaign is finished, because {status['finished']}.")
 
@@ -85,7 +99,9 @@ def _print_status(status: dict[str, Any]) -> None:
 def _start(path: Path, options: dict[str, Any]) -> dict[str, Any]:
     campaign = labeling_campaign.Campaign(path, **_settings(options, {}))
     print(f"The campaign is kept in {campaign.files[0].name}. Do not lose that file.")
-    _print_status(status := campaign.status())
+    if classes := (status := campaign.status())["labels"]:
+        print(f"Its {len(classes)} classes are {listed(map(repr, classes))}.")
+    _print_status(status)
     return status
 
 
@@ -110,16 +126,17 @@ def _settings(options: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]
             raise ValueError(f"There is no setting {name!r}. They are {', '.join(SETTING_NAMES)}.")
         if options.setdefault(name.replace("-", "_"), None) is not None:
             raise ValueError(f"{name} cannot be both set and cleared.")
-    classes = options.get("classes") or []
-    if any(name.endswith((",", ";")) or (len(classes) == 1 and "," in name) for name in classes):
-        raise ValueError("Separate the classes by spaces alone, as in --classes billing login.")
+    for kind in ("classes", "labelers"):
+        names = options.get(kind) or []
+        if any(name.endswith((",", ";")) or (len(names) == 1 and "," in name) for name in names):
+            raise ValueError(f"Separate the {kind} by spaces alone, as in --{kind} one two.")
     if described := dict(options.pop("describe", ())):
         before = dict(
             zip(
                 map(as_text, stored.get("classes", ())), stored.get("descriptions", ()), strict=True
             )
         )
-        names = classes or list(before)
+        names = options.get("classes") or list(before)
         if unknown := [name for name in described if name not in names]:
             raise ValueError(f"--describe names {unknown[0]!r}, but the classes are {names}.")
         options["classes"] = {name: described.get(name, before.get(name, "")) for name in names}
@@ -135,7 +152,6 @@ def _rename(campaign: "Campaign", names: list[str]) -> None:
     if len(names) % 2:
         raise ValueError(f"Give a new name after each old one. {names[-1]!r} has none.")
     campaign.rename(dict(zip(names[::2], names[1::2], strict=True)))
-    print(f"The classes are {listed(campaign.status()['labels'])}.")
 
 
 def _score(campaign: "Campaign") -> None:
@@ -183,9 +199,7 @@ def _model(campaign: "Campaign", out: str = "", overwrite: bool = False, **optio
     import joblib
 
     path = Path(out).expanduser() if out else _beside(campaign, "model.joblib")
-    if path.suffix not in (".joblib", ".pkl"):
-        raise ValueError(f"Cannot write {path.name}. End the name in .joblib.")
-    _refuse_to_replace(path, overwrite)
+    _check_output(path, [".joblib", ".pkl"], overwrite)
     joblib.dump(campaign.model(**options), path)
     print(f"Wrote {out or path.name}. In Python, joblib.load opens it as a scikit-learn model.")
 
@@ -196,7 +210,8 @@ def _predict(
     source = Path(table).expanduser()
     suffix = ".xlsx" if source.suffix.lower() == ".xlsx" else ".csv"
     path = Path(out).expanduser() if out else source.with_name(f"{source.stem}-predicted{suffix}")
-    _refuse_to_replace(path, overwrite)
+    _check_output(path, [".csv", ".xlsx"], overwrite)
+    options.setdefault("encoding", unless_utf8(source, campaign.status()["settings"]["encoding"]))
     choices = {
         name: options.pop(name) for name in ("precision", "needs_guesses") if name in options
     }
@@ -208,8 +223,12 @@ def _predict(
     return NextStep("Have people check the rows that are not marked automatic.")
 
 
-def _refuse_to_replace(path: Path, overwrite: bool) -> None:
-    """Do so before the long work."""
+def _check_output(path: Path, suffixes: list[str], overwrite: bool) -> None:
+    """Refuse a file before the long work."""
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(f"Cannot write {path.name}. End the name in {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {path.parent}.")
     if path.exists() and not overwrite:
         raise FileExistsError(f"{path} exists. Name another file in --out, or pass --overwrite.")
 

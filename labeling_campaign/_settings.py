@@ -56,7 +56,8 @@ def keep_the_question(state: State, given: dict[str, Any]) -> dict[str, Any]:
         if before != after and (name != "sheet" or before):
             raise ValueError(
                 f"This campaign has {_setting(name, stored[name])}, which cannot become "
-                f"{given[name]!r}. To start another campaign, copy the original to another folder."
+                f"{_shown(given[name])}. To start another campaign, copy the original to another "
+                "folder."
             )
     return {name: value for name, value in given.items() if name not in fixed}
 
@@ -78,7 +79,7 @@ def code_for(own: Settings, given: dict[str, Any]) -> dict[str, Any]:
 def differences(before: Settings, after: Settings) -> list[str]:
     old, new = ({n: _plain(v) for n, v in vars(settings).items()} for settings in (before, after))
     names = [n for n in old if old[n] != new[n] and n not in _INFERRED]
-    said = {name: f"{_setting(name, new[name])} (was {old[name]!r})" for name in names}
+    said = {name: f"{_setting(name, new[name])} (was {_shown(old[name])})" for name in names}
     if "classes" in said:
         said.pop("descriptions", None)
         added = [label for label in after.classes if label not in before.classes]
@@ -88,7 +89,14 @@ def differences(before: Settings, after: Settings) -> list[str]:
 
 
 def _setting(name: str, value: Any) -> str:
-    return f"{name.replace('_', ' ')} {value!r}" if running.get() else f"{name}={value!r}"
+    return f"{name.replace('_', '-')} {_shown(value)}" if running.get() else f"{name}={value!r}"
+
+
+def _shown(value: Any) -> str:
+    if not running.get():
+        return repr(value)
+    values = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    return listed(map(repr, values)) or "none"
 
 
 def _plain(value: Any) -> Any:

@@ -26,4 +26,4 @@ def bare(name: str) -> str:
 
 
 def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from labeling_campaign._steps import Steps
+from labeling_campaign.exchange._exports import warn_of_unread_changes
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.store._outlook import NextStep, next_step, why_it_ends
 from labeling_campaign.store._search import Search
@@ -19,7 +20,9 @@ _AT_THE_END = NextStep("Write the report.", "report")
 def read_status(path: Path) -> dict[str, Any]:
     """Unlike opening the campaign, this needs none of its functions, and writes nothing."""
     steps = Steps(path.absolute())
-    return status_of(steps.peek(), steps.folder)
+    if not (state := steps.peek()).is_draft:
+        warn_of_unread_changes(steps.store, state, steps.folder)
+    return status_of(state, steps.folder)
 
 
 def status_of(state: State, folder: Folder) -> dict[str, Any]:

@@ -52,11 +52,13 @@ class Steps:
             raise self.no_store()
 
     def no_store(self, advice: str = "") -> NoStore:
-        advice = advice or f"To start a campaign, use {call('start')}."
+        advice = (
+            advice or f"Check the name and the folder, or start a campaign with {call('start')}."
+        )
         if _backups.newest_backup(self.store.path):
             advice = _backups.way_back(self.store.path)
         others = listed(path.name for path in self.folder.other_stores())
-        beside = f" If you renamed the original, rename it back: the folder has {others}."
+        beside = f" The folder has {others}. If you renamed its original, rename it back."
         return NoStore(f"Found no {self.store.path}. {advice}{beside * bool(others)}")
 
     def _save(self, verb: str, work: Callable, start: Callable[[], State] | None) -> bool:

@@ -30,9 +30,8 @@ def option(name: str, value: Any = ...) -> str:
 
 def call(verb: str, *arguments: Any, **options: Any) -> str:
     """Return a call of a campaign's method, or the same as a command. ``...`` is any value."""
-    if command := running.get():
-        is_whole = arguments or options
-        return f"`{line(verb, *arguments, **options) if is_whole else _start(command, verb)}`"
+    if running.get():
+        return f"`{line(verb, *arguments, **options)}`"
     shown = ["..." if value is ... else repr(value) for value in (*arguments, *options.values())]
     names = [""] * len(arguments) + [f"{name}=" for name in options]
     inside = ", ".join(name + value for name, value in zip(names, shown, strict=True))
@@ -50,7 +49,7 @@ def line(verb: str, *arguments: Any, **options: Any) -> str:
     words = [command.file, *map(str, arguments)]
     for name, value in options.items():
         words += _words(name, value) + ["..."] * (value is ...)
-    return f"{_start(command, verb)} {_joined(words)}"
+    return f"{command.program} {verb.replace('_', '-')} {_joined(words)}"
 
 
 def progress(items: Iterable[T], what: str) -> Iterable[T]:
@@ -59,10 +58,6 @@ def progress(items: Iterable[T], what: str) -> Iterable[T]:
         return items
     bar = "{desc} {bar:20} {percentage:.0f}%, {remaining} left"
     return tqdm(items, what, bar_format=bar, delay=1, leave=False, disable=None)
-
-
-def _start(command: Command, verb: str) -> str:
-    return f"{command.program} {verb.replace('_', '-')}"
 
 
 def _words(name: str, value: Any) -> list[str]:

@@ -23,10 +23,11 @@ from labeling_campaign.model._embedding import Embedder
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.model._picking import pick_rows, strategy_for
 from labeling_campaign.model._ranker import pick_by_rank
-from labeling_campaign.report import _predicting, _scoring
+from labeling_campaign.report import _scoring
 from labeling_campaign.report._automatic import proved_threshold
 from labeling_campaign.report._export import every_label
 from labeling_campaign.report._parts import Report
+from labeling_campaign.report._predicting import predictions
 from labeling_campaign.report._report import make_report
 from labeling_campaign.store import _audit, _classes
 from labeling_campaign.store._history import Order
@@ -481,7 +482,7 @@ class Campaign:
             If there is no other labeler, or the budget cannot pay. Nothing is ordered then.
         """
         if n is not None:
-            check_count(n, "n")
+            check_count(n, "The number of rows")
         self._act("second_opinions", lambda state: _sending.second_opinions(state, n))
 
     def score(self) -> pd.DataFrame:
@@ -567,8 +568,9 @@ class Campaign:
             scored = self._learner_of(state, is_ranking=False)
             learner = scored if needs_guesses else scored.without_guesses
             threshold = proved_threshold(learner, state, precision) if learner is scored else None
-            results.append(_predicting.predictions(learner, table, threshold))
-            state.notes.append(_predicting.account(results[-1], table.shape[1], precision))
+            labeled, account = predictions(learner, table, threshold, precision)
+            results.append(labeled)
+            state.notes.append(account)
 
         with self._steps.step("predict", work):
             self._say()

@@ -1,6 +1,7 @@
 """The command ``labeling-campaign``: the verbs of `Campaign`, in a terminal."""
 
 import io
+import os
 import re
 import sys
 import warnings
@@ -26,6 +27,9 @@ def main(arguments: Sequence[str] | None = None, program: str = "labeling-campai
         except KeyboardInterrupt:
             print("Stopped. A step is saved whole or not at all.", file=sys.stderr)
             return 130
+        except BrokenPipeError:  # whoever read the output, such as `head`, has enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            return 141
         except Exception as error:
             print(f"Error: {_in_words(error)}", file=sys.stderr)
             return 1

@@ -3,7 +3,7 @@
 from labeling_campaign._terminal import call
 from labeling_campaign.exchange._arrivals import Arrival, Entry
 from labeling_campaign.exchange._returned import listed_changes
-from labeling_campaign.store._history import IMPORTED, Answer, Comment, Order, Save
+from labeling_campaign.store._history import IMPORTED, Answer, Comment, Save
 from labeling_campaign.store._state import State
 from utils.common.cells import as_text
 from utils.common.errors import listed, warn
@@ -40,6 +40,9 @@ def take(state: State, arrival: Arrival, may_correct: bool, is_named: bool) -> b
 
     taken, unpaid = _pay_for(state, first)
     corrections = [entry for entry in changed if entry not in held]
+    ties = (entry for entry in taken if entry.order.labeler == OWNER)
+    if redone := [e.order.id for e in ties if state.answers.verdict(e.order.id) not in ("", e.key)]:
+        state.notes.append(f"{name} replaces your earlier decision on the ids {listed(redone)}.")
     for entry in taken + corrections:
         order, overrules = entry.order, entry in conflicts
         batch = 0 if order.labeler == OWNER else order.batch
@@ -99,7 +102,7 @@ def _sorted_out(
         if entry.key in keys[-1:] or (entry.key in in_this_file[-1:] and not is_insisted_on):
             continue
         if order.labeler == OWNER and order not in ties:
-            is_stale = not (is_insisted_on or _has_the_last_word(state, order))
+            is_stale = not (is_insisted_on or _has_the_last_word(state, entry))
         else:  # an earlier answer is a change of mind only if it comes from a newer file
             is_newer = in_this_file or arrival.time is not None or is_insisted_on
             is_stale = entry.key in keys and not is_newer
@@ -110,11 +113,16 @@ def _sorted_out(
     return first, changed, stale
 
 
-def _has_the_last_word(state: State, tie: Order) -> bool:
-    """Whether the owner's latest word on a row came from this ties file, or from an older one."""
-    own = [answer for answer in state.answers.counted(tie.id) if answer.labeler == OWNER]
-    listed_in = (o for o in state.history.orders if o.question == tie.question)
-    return bool(own) and any(o.code == own[-1].code and o.batch <= tie.batch for o in listed_in)
+def _has_the_last_word(state: State, entry: Entry) -> bool:
+    """Among the ties files that list a row, a label beats a skip, and then the newer file wins."""
+    answers, tie = state.answers, entry.order
+    own = [answer for answer in answers.counted(tie.id) if answer.labeler == OWNER]
+    listings = [o for o in state.history.orders if o.question == tie.question]
+    last = next((order for order in listings if own and order.code == own[-1].code), None)
+    if last is None or last == tie:
+        return last is not None
+    was_a_label = answers.key_of(own[-1]) != answers.skip
+    return (entry.key != answers.skip, tie.batch) > (was_a_label, last.batch)
 
 
 def _conflict(state: State, entries: list[Entry]) -> str:

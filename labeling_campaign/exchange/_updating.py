@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from labeling_campaign._spelling import counted
 from labeling_campaign._terminal import call, option
 from labeling_campaign.exchange._folder import Folder
 from labeling_campaign.exchange._matching import codes_in
 from labeling_campaign.exchange._original import add_first_labels, read_original
 from labeling_campaign.exchange._respelled import differing
 from labeling_campaign.exchange._returned import DAMAGED_IDS, listed_changes, positions_in
-from labeling_campaign.files._tables import checksum, naming, read_file
+from labeling_campaign.files._tables import checksum, naming, read_file, unless_utf8
 from labeling_campaign.store._audit import audit_new_rows
 from labeling_campaign.store._classes import note_classes
 from labeling_campaign.store._history import TAKEN, File, Mark
@@ -64,9 +65,7 @@ def _read(state: State, folder: Folder, path: Path) -> pd.DataFrame:
         return read_original(state, folder)
     if not state.has_seen(found := checksum(path)):
         state.files.append(File(TAKEN, found))
-    # The exports are UTF-8. Any other text file is likely to be written as the original is.
-    is_utf8 = not state.settings.encoding or "\ufffd" not in path.read_text("utf-8", "replace")
-    encoding = None if is_utf8 else state.settings.encoding
+    encoding = unless_utf8(path, state.settings.encoding)
     needs = [state.rows.id_column, state.rows.target]
     return read_file(path, needs=needs, encoding=encoding, drop_totals=True)
 
@@ -140,7 +139,7 @@ def remove(state: State, ids: list[str]) -> None:
         raise ValueError("That would remove every row. Nothing was removed.")
     state.history.removals += [Mark(state.step, row_id) for row_id in ids]
     state.apply_answers()
-    state.notes.append(f"Removed {len(ids):,} rows. {len(state.rows.ids):,} are left.")
+    state.notes.append(f"Removed {counted(len(ids), 'row')}. {len(state.rows.ids):,} are left.")
 
 
 def _own_columns(state: State, table: pd.DataFrame) -> pd.DataFrame:
@@ -153,12 +152,14 @@ def _own_columns(state: State, table: pd.DataFrame) -> pd.DataFrame:
         )
     if any(code.startswith(f"{state.tag}-") for code in codes_in(table[:20])[1]):
         raise ValueError(f"It has the codes of orders. Pass a returned batch to {call('collect')}.")
-    derived = [AUDIT, ROUND, *(probability_of(stored, c) for c in state.spellings().values())]
+    derived = [probability_of(stored, name) for name in (*state.rows.known, *state.former)]
     if has_added(table, stored, "predicted_label", "probability"):
         derived += [
             unused(stored, name) for name in ("predicted_label", "probability", "automatic")
         ]
-    table = table.drop(columns=[find(table, name) for name in derived if find(table, name)])
+    if found := [find(table, name) for name in derived if find(table, name)]:
+        state.notes.append(f"Left out the columns {listed(found)}, which the model fills.")
+    table = table.drop(columns=[*found, *filter(None, (find(table, n) for n in (AUDIT, ROUND)))])
     table = table.rename(columns=lambda name: find(stored, name) or str(name))
     if state.rows.target not in table:
         table[state.rows.target] = None

@@ -109,6 +109,11 @@ def read_file(
         return _csv.read(path, drop_totals=drop_totals, **options)
 
 
+def unless_utf8(path: Path, encoding: str | None) -> str | None:
+    """The exports are UTF-8. Any other text file is likely to have the original's ``encoding``."""
+    return encoding if encoding and "\ufffd" in path.read_text("utf-8", "replace") else None
+
+
 def read_every_table(path: Path) -> list[pd.DataFrame]:
     """Read a returned batch: each visible sheet that holds a table, or a CSV file's cells as text.
 

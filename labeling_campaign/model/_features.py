@@ -86,8 +86,8 @@ class Features:
         if names := self._free_text:
             warn(
                 f"The model will not see the free text in {names}. To learn from it, name it in "
-                f"{option('text')}. To leave it out without this warning, name it in "
-                f"{option('drop')}."
+                f"{option('text')} before the first batch. To leave it out without this warning, "
+                f"add it to {option('drop')}."
             )
 
     def of(self, positions: np.ndarray) -> Any:

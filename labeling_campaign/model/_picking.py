@@ -77,7 +77,7 @@ def _one_of_each_text(learner: Learner, is_taken: np.ndarray) -> np.ndarray:
     """Offer each text once. Rows without a text may differ otherwise, but a batch gets only one."""
     copies = learner.features.copies
     for_sale = copies.one_each(besides=is_taken)
-    if learner.features.column_encoder.used_:
+    if learner.features.column_encoder.used_ and for_sale.any():
         for_sale[np.flatnonzero(copies.is_empty & ~is_taken)[:1]] = True
     return for_sale
 

@@ -71,11 +71,12 @@ def add_automatic(report: Report, learner: Learner, state: State, precision: flo
             "errors against automatic decisions. The score and the shares leave them out."
         )
 
+    audited = rows.copies.firsts(came_back(state))
     if threshold is not None:
-        others = learner.probabilities(learner.unlabeled)
-        share = np.mean(np.r_[confidence, others.max(axis=1)] >= threshold)
+        p = learner.probabilities(np.r_[audited, learner.unlabeled])
+        share = np.mean(np.r_[confidence, p[len(audited) :].max(axis=1)] >= threshold)
         report.automatic = pd.Series({"share": share, "threshold": threshold})
-        decided = learner.class_keys[others[others.max(axis=1) >= threshold].argmax(axis=1)]
+        decided = learner.class_keys[p[p.max(axis=1) >= threshold].argmax(axis=1)]
         report.automatic.attrs["labels"] = Counter(map(rows.known.get, decided))
         which = "" if learner.guesses is None else " This applies to the model with guesses."
         shown = f"{threshold:.{3 if threshold < 0.99 else 6}f}"  # many rows may crowd near 1
@@ -101,7 +102,6 @@ def add_automatic(report: Report, learner: Learner, state: State, precision: flo
         )
     _add_risk(report, state, risk)
 
-    audited = rows.copies.firsts(came_back(state))
     n_votes = np.array([_n_votes(answers, row_id) for row_id in rows.ids[audited]])
     if n_tied := np.sum(~rows.labeled[audited] & (n_votes > 0)):
         return say(f"The audit's {n_tied} ties count as errors here, so settle them first.")
@@ -147,7 +147,10 @@ def _share_wrong(answers: Answers) -> float:
 
 
 def _blame_labels(report: Report, wrong: float, share_single: float, precision: float) -> None:
-    remedy = f"Use {call('second_opinions')} to have another labeler answer the audit's rows too."
+    remedy = (
+        f"If you have the money and another labeler, {call('second_opinions')} has them answer "
+        "the audit's rows too."
+    )
     say = partial(report._say, topic="automatic", advice=remedy)
     if np.isnan(wrong) and share_single > 0.5:
         say(

@@ -102,6 +102,6 @@ def _account(
     ]
     if not rules:
         usual = ", at a threshold of 0.5" * (len(known) == 2)
-        return f"The model gives each row its most likely class{usual}. To set another, {how}"
+        return f"The model gives each row its most likely class{usual}. To set a threshold, {how}"
     why = f" That suits the estimated share. To set another threshold, {how}"
     return f"The model says {', and '.join(rules)}.{why * (not is_given)}"

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import stats
 
 from labeling_campaign.store._history import Look
+from labeling_campaign.store._outlook import next_step
 from labeling_campaign.store._schema import checksum_of
 from labeling_campaign.store._state import State
-from utils.common.money import exact
 
 RISK, PLANNED_RISK = 0.025, 0.02
 
@@ -40,14 +40,5 @@ def look_at(state: State, confidence: np.ndarray, right: np.ndarray) -> Look:
         [list(rows.table), own.drop, own.model, own.embed, own.guess, own.seed],
     )
     same = [look for look in state.history.looks if look.evidence == evidence]
-    risk = next_risk(used_risks(state), is_finished=is_finished(state))
+    risk = next_risk(used_risks(state), is_finished=next_step(state) is None)
     return same[-1] if same and risk != PLANNED_RISK else Look(state.step, evidence, risk)
-
-
-def is_finished(state: State) -> bool:
-    """Whether no answer is still to come, not even the owner's on a tie."""
-    rows, unspent = state.rows, state.unspent()
-    is_left = rows.copies.one_each(besides=rows.ids.isin(list(state.answers.by_id)))
-    can_be_asked = is_left.any() or len(state.idle_ties()) > 0
-    is_waiting = any(not o.price or exact(o.price) <= unspent for o in state.out())
-    return not (is_waiting or state.wanted() or (state.room() and can_be_asked))

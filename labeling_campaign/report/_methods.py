@@ -1,5 +1,7 @@
 """How a report's numbers came about, for a reader who has only the page."""
 
+import numpy as np
+
 import utils
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._parts import Report
@@ -11,11 +13,14 @@ def add_methods(report: Report, learner: Learner, state: State) -> None:
     model = "a random forest" if own.model is None else "the owner's own classifier"
     if learner.is_text_model:
         model = f"a support vector machine on the texts' words{' and embeddings' * bool(own.embed)}"
+        model += ", and on the other columns" * bool(learner.features.column_encoder.used_)
     paragraphs = {
         f"The table has {len(rows.ids):,} rows. The model is {model}, from labeling_campaign "
         f"{utils.__version__}, and learns from the {rows.training.sum():,} labels outside the "
         "audit. The audit is a random sample of the rows that had no label at the start. The "
         "results hold for rows like those, and treat the labelers' answers as right.": True,
+        "Many texts appear in several rows. The scores and the threshold count each text once, so "
+        "one mistake on a frequent text can affect many more rows.": rows.copies.are_common,
         "Accuracy is the share of rows on which the model gives the labelers' answer. It has an "
         "exact binomial interval, as do each class's precision and recall. Each interval holds on "
         "its own, so among many classes a few will miss. The gain of the last labels compares two "
@@ -34,9 +39,10 @@ def add_methods(report: Report, learner: Learner, state: State) -> None:
         "The shares correct the model's probabilities with the audit's labels (prediction-powered "
         "inference). Where labelers share rows, their errors are allowed for.": report.shares
         is not None,
-        "Agreement is 1 if the labelers always agree, and 0 if they agree no more than by chance. "
+        "Agreement (Krippendorff's alpha) is 1 if"
+        " the labelers always agree, and 0 if they agree no more than by chance. "
         "How often each is right is estimated from the shared rows with the Dawid-Skene model, "
-        "which cannot see a mistake that they all make.": report.labelers is not None,
+        "which cannot see a mistake that they all make.": not np.isnan(report.agreement),
     }
     for paragraph in filter(paragraphs.__getitem__, paragraphs):
         report._say(paragraph, topic="methods")

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from html import escape
@@ -84,13 +85,14 @@ def _curve(report: "Report") -> str:
     if report._draw is None:
         return ""
     spines = {"axes.spines.top": False, "axes.spines.right": False}
-    with matplotlib.style.context(["default", spines | {"font.size": 12}]):
+    with matplotlib.style.context(["default", spines | {"font.size": 11}]):
         figure = Figure(figsize=(7, 3.4), layout="constrained")
         report._draw(ax := figure.subplots())
         alt = f"{ax.get_ylabel()} against {ax.get_xlabel().lower()}"
         ax.set_title("")
         if report.score is not None:
             ax.yaxis.set_major_formatter("{x:.0%}")
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, frameon=False)
         figure.savefig(svg := io.BytesIO(), format="svg")
     data = base64.b64encode(svg.getvalue()).decode()
     return f'<img alt="{alt}" src="data:image/svg+xml;base64,{data}">'
@@ -104,7 +106,11 @@ def _scores(score: pd.DataFrame) -> str:
         [escape(_SCORES[name]), f"{baseline:.0%}", _interval(*ends)]
         for name, *ends, baseline in score.itertuples()
     )
-    return _table(["Score", "Baseline"], ["Today's model"], rows)
+    return _table(["Score", "Baseline"], ["Today's model"], rows) + (
+        "<p>The baseline needs no model: it always gives the most common label, or ranks at "
+        "random. The audit is only a sample, so the true score could lie anywhere in the "
+        "interval.</p>"
+    )
 
 
 def _classes(by_class: pd.DataFrame) -> str:
@@ -123,7 +129,7 @@ def _pairs(confused: pd.DataFrame) -> str:
     if confused.empty:
         return "<p>The model made no error on the audit.</p>"
     rows = (
-        [_name(label), _name(predicted), _bar(n, confused["rows"].max())]
+        [_name(label), _name(predicted), _bar(n, max(confused["rows"].max(), 5))]
         for _, label, predicted, n in confused[:_MOST_PAIRS].itertuples()
     )
     n_errors, n_shown = confused["rows"].sum(), confused["rows"][:_MOST_PAIRS].sum()
@@ -173,7 +179,9 @@ def _table(
 
 
 def _name(name: Any) -> str:
-    return f"<bdi>{escape(str(name)).replace('_', '_<wbr>')}</bdi>"
+    """A long word may break, so that it cannot push the pictures off the page."""
+    pieces = re.findall(r"(?s)\s*[^\s_]{0,12}_?", str(name))
+    return f"<bdi>{'<wbr>'.join(map(escape, filter(None, pieces)))}</bdi>"
 
 
 def _interval(estimate: float, low: float, high: float, end: float = 1) -> str:

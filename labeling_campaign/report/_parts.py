@@ -182,9 +182,8 @@ class Report:
 
     def _findings(self) -> list[str]:
         """Return the verdict without its last step, and the advice that the page leaves out."""
-        advised = (part for part in self._parts if part.advice and part.topic != "rows")
-        advice = [part.for_the_owner if part.table is None else part.advice for part in advised]
-        return self.verdict.split("\n")[:-1] + advice
+        advised = (part for part in self._parts if part.advice and part.table is None)
+        return [*self.verdict.split("\n")[:-1], *(part.for_the_owner for part in advised)]
 
     def _conclude(self, findings: list[str], step: NextStep) -> None:
         """Put the verdict in front, once everything else has been said."""

@@ -7,50 +7,52 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import gen_batches
 
+from labeling_campaign._spelling import counted
 from labeling_campaign._terminal import option, progress
 from labeling_campaign.model._learner import Learner
 from labeling_campaign.report._export import class_of_two
 from labeling_campaign.table._columns import find, probability_of, require, unused
-from labeling_campaign.table._texts import Copies
+from labeling_campaign.table._texts import plain_texts
 from utils.common.cells import as_column, keys_of, texts_of
+from utils.common.encoding import as_dates
 from utils.common.errors import listed, warn
 
 _BLOCK = 1000
 
 
-def predictions(learner: Learner, table: pd.DataFrame, threshold: float | None) -> pd.DataFrame:
+def predictions(
+    learner: Learner, table: pd.DataFrame, threshold: float | None, precision: float
+) -> tuple[pd.DataFrame, str]:
+    """Return the labeled table, and an account of it."""
     _check(learner, table)
-    rows, model, parts = learner.rows, learner.estimator(), []
-    for block in progress(list(gen_batches(len(table), _BLOCK)), "Predicting"):
-        parts.append(_predicted(learner, model, table.iloc[block]))
-    labels, p = (np.concatenate(each) for each in zip(*parts, strict=True))
-    keys, classes = (keys_of(pd.Series(each), rows.cased) for each in (labels, model.classes_))
+    rows, model = learner.rows, learner.estimator()
+    cells, is_familiar = _like_the_campaigns(learner, table)
+    blocks = progress(list(gen_batches(len(table), _BLOCK)), "Predicting")
+    parts = [_predicted(learner, model, cells.iloc[block]) for block in blocks]
+    said, p = (np.concatenate(each) for each in zip(*parts, strict=True))
+    keys, classes = (keys_of(pd.Series(each), rows.cased) for each in (said, model.classes_))
+    labels = [rows.known[key] for key in keys]
 
-    is_automatic = p.max(axis=1) >= (np.inf if threshold is None else threshold)
-    is_automatic &= ~Copies(table, rows.text).is_empty  # the audit has no row without a text
+    is_sure = p.max(axis=1) >= (np.inf if threshold is None else threshold)
+    is_automatic = is_sure & is_familiar & _fits_the_texts(learner, table, keys)
     added = {
-        unused(table, "predicted_label"): as_column([rows.known[key] for key in keys]).array,
+        unused(table, "predicted_label"): as_column(labels).array,
         unused(table, "probability"): p[keys[:, None] == classes],
     }
     if key := class_of_two(learner):
         added[probability_of(table, rows.known[key])] = p[:, classes == key].sum(axis=1)
     labeled = table.assign(**added, **{unused(table, "automatic"): is_automatic})
     labeled.attrs = {"threshold": threshold}
-    return labeled
 
-
-def account(labeled: pd.DataFrame, n_columns: int, precision: float) -> str:
-    """Say what `predictions` has added after the table's own ``n_columns``."""
-    labels, is_automatic = labeled.iloc[:, n_columns], labeled.iloc[:, -1]
     counts = listed(f"{label} ({n:,})" for label, n in Counter(labels).most_common())
-    said, goal = f"Labeled {len(labeled):,} rows: {counts}.", f"{100 * precision:g}% precision"
-    if labeled.attrs["threshold"] is None:
-        return f"{said}\nNo threshold is proved at {goal}, so no row is marked automatic."
-    return (
-        f"{said}\n{is_automatic.sum():,} of them are marked automatic. They reach the threshold of "
-        f"{labeled.attrs['threshold']:.3g}, for which the audit proves {goal} on rows like the "
-        "campaign's own."
-    )
+    goal, once = f"{100 * precision:g}% precision", ", counting each text once" * bool(rows.text)
+    marks = f"No threshold is proved at {goal}, so no row is marked automatic."
+    if threshold is not None:
+        marks = (
+            f"Marked {is_automatic.sum():,} of them as automatic. They reach the threshold of "
+            f"{threshold:.3g}, for which the audit proves {goal} on rows like its own{once}."
+        )
+    return labeled, f"Labeled {counted(len(table), 'row')}: {counts}.\n{marks}"
 
 
 def _predicted(learner: Learner, model: Any, table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -62,29 +64,58 @@ def _predicted(learner: Learner, model: Any, table: pd.DataFrame) -> tuple[np.nd
 
 
 def _check(learner: Learner, table: pd.DataFrame) -> None:
-    """A number in another spelling would count as an empty cell, and give a wrong prediction."""
-    features = learner.features
     if table.empty:
         raise ValueError("The table has no rows.")
-    if learner.guesses is not None and not any(texts_of(_column(table, features.guess))):
-        raise ValueError(
-            f"The model needs guesses in the column {features.guess!r}. For one that does not, "
-            f"pass {option('needs_guesses', False)}."
-        )
-    for name, read in features.column_encoder.table_encoder_.number_readers().items():
-        column = table[require(table, name)]
-        unread = set(texts_of(column[np.isnan(read(column))])) - {""}
-        if unread:  # the campaign's own placeholders are no news
-            unread -= set(texts_of(learner.rows.table[name]))
-        if spelled := [text for text in sorted(unread) if any(map(str.isdigit, text))]:
+    for name in [*learner.features.text, *learner.features.column_encoder.used_]:
+        require(table, name, "new table")
+    if learner.guesses is not None:
+        name = find(table, learner.features.guess)
+        if name is None or not any(texts_of(table[name])):
             raise ValueError(
-                f"Column {name!r} has cells such as {spelled[0]!r}, which are not written like the "
-                "campaign's own. Write numbers as 1234.5 and dates as in the original."
+                f"The model needs guesses in the column {learner.features.guess!r}. For one that "
+                f"does not, pass {option('needs_guesses', False)}."
             )
-        if unread:
-            warn(f"In column {name!r}, these count as empty: {listed(map(repr, sorted(unread)))}.")
 
 
-def _column(table: pd.DataFrame, name: Any) -> pd.Series:
-    found = find(table, name)
-    return pd.Series(dtype=object) if found is None else table[found]
+def _like_the_campaigns(learner: Learner, table: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the cells as the model can read them, and mark the rows with no unknown value.
+
+    The model would take a number or a date in another spelling for an empty cell.
+    """
+    encoder, is_familiar = learner.features.column_encoder, np.ones(len(table), dtype=bool)
+    readers, cells = encoder.table_encoder_.number_readers(), table.copy(deep=False)
+    for name in encoder.used_:
+        column, own = find(table, name), texts_of(learner.rows.table[name])
+        texts, seen = texts_of(table[column]), set(map(str.casefold, own))
+        is_new = np.array([text.casefold() not in seen for text in texts])
+        if read := readers.get(name):
+            is_spelled = is_new & [any(map(str.isdigit, text)) for text in texts]
+            if np.isnan(read(cells[column]))[is_spelled].any():
+                cells[column] = as_dates(table[column])
+            is_new &= np.isnan(read(cells[column]))
+            if len(unread := texts[is_new & is_spelled]):
+                example = own[~np.isnan(read(learner.rows.table[name]))][0]
+                raise ValueError(
+                    f"Column {name!r} has cells such as {unread[0]!r}, which the model cannot "
+                    f"read. Write them like {example!r}."
+                )
+        if is_new.any():
+            values = listed(
+                repr(text) if text else "an empty cell" for text in np.unique(texts[is_new])
+            )
+            warn(
+                f"The campaign has never seen these in column {name!r}: {values}. That affects "
+                f"{counted(is_new.sum(), 'row')}, of which none is marked automatic."
+            )
+        is_familiar &= ~is_new
+    return cells, is_familiar
+
+
+def _fits_the_texts(learner: Learner, table: pd.DataFrame, keys: np.ndarray) -> np.ndarray:
+    """Leave out empty texts, which no audit has, and those to which people gave another label."""
+    if not (rows := learner.rows).text:
+        return np.ones(len(table), dtype=bool)
+    known = plain_texts(rows.table[rows.labeled], rows.text)
+    paid = dict(zip(known, rows.keys[rows.labeled], strict=True)) | {"": ""}
+    texts = plain_texts(table, rows.text)
+    return np.array([paid.get(text, key) == key for text, key in zip(texts, keys, strict=True)])

@@ -62,7 +62,9 @@ def _add_audit(report: Report, learner: Learner, state: State, precision: float)
     why_no_score = ""
     try:
         report.score = _scoring.score(learner)
-    except (TooFewLabels, NoProbabilities) as reason:
+    except NoProbabilities:
+        why_no_score = "The model gives no probabilities."
+    except TooFewLabels as reason:
         why_no_score = str(reason) if rows.audit.any() else "The campaign has no audit."
     else:
         report._say("The audit's score, with its 95% interval:", report.score, topic="score")

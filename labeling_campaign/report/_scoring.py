@@ -23,9 +23,10 @@ def scored_rows(learner: Learner) -> np.ndarray:
     truth, wanted = rows.keys[answered], learner.wanted()
     groups = [truth] if wanted is None else [truth[truth == wanted], truth[truth != wanted]]
     if min(map(len, groups)) < FEWEST_OF_A_KIND:
+        kinds = " positive rows and as many others" * (wanted is not None)
         raise TooFewLabels(
             f"The audit sample has {len(truth)} labels. A score needs at least "
-            f"{FEWEST_OF_A_KIND} positive rows and as many others."
+            f"{FEWEST_OF_A_KIND}{kinds}."
         )
     return answered
 

@@ -25,7 +25,7 @@ def add_shares(report: Report, learner: Learner, state: State) -> None:
     report.shares = table.sort_values("mean", ascending=False, kind="stable")
     which = "rows that have a text" if copies.is_empty.any() else "rows"
     notes = [errors] * bool(errors)
-    if np.mean(copies.counts[~copies.is_empty] > 1) >= 0.05:
+    if copies.are_common:
         notes.append(
             "Here, every copy of a text counts. For the score and the threshold, a text counts "
             "once."

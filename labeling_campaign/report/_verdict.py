@@ -9,7 +9,7 @@ from labeling_campaign.report._markup import percentages
 from labeling_campaign.report._parts import Report
 from labeling_campaign.report._scoring import scored_rows
 from labeling_campaign.store._audit import gaps, n_removed_as_hard
-from labeling_campaign.store._outlook import NextStep, next_step
+from labeling_campaign.store._outlook import NextStep, has_rows_left, next_step
 from labeling_campaign.store._search import RISK, Search
 from labeling_campaign.store._state import State
 from utils import TooFewLabels
@@ -28,11 +28,11 @@ def add_verdict(
         ]
     else:
         sentences = [
-            " ".join([_quality(report.score, learner), *_doubts(report, state)]),
-            _automatic(report, report.score, precision, is_over=step is None),
+            " ".join([_quality(report.score, report.by_class, learner), *_doubts(report, state)]),
+            _automatic(report, _unit(learner), precision, is_over=step is None),
             _more_labels(report.gain),
         ]
-    report._conclude(sentences, step or _at_the_end(report, learner, precision))
+    report._conclude(sentences, step or _at_the_end(report, learner, state, precision))
 
 
 def add_search_verdict(report: Report, state: State, search: Search) -> None:
@@ -58,7 +58,12 @@ def add_search_verdict(report: Report, state: State, search: Search) -> None:
     report._conclude([found, proof], next_step(state) or last)
 
 
-def _quality(score: pd.DataFrame, learner: Learner) -> str:
+def _unit(learner: Learner) -> str:
+    """The audit counts a repeated text once."""
+    return "different texts" if learner.rows.copies.are_common else "rows"
+
+
+def _quality(score: pd.DataFrame, by_class: pd.DataFrame, learner: Learner) -> str:
     estimate, low, high, baseline = score.loc["accuracy"]
     comparison = "The audit cannot show that it beats"
     if low > baseline or high < baseline:
@@ -66,21 +71,26 @@ def _quality(score: pd.DataFrame, learner: Learner) -> str:
     model = "The model" if learner.guesses is None else "The model, helped by the guesses,"
     right, interval = percentages(estimate, low, high)
     quality = (
-        f"{model} gives the labelers' answer on about {right} of rows (95% interval: {interval}), "
-        f"judging by an audit of {len(scored_rows(learner)):,} random rows. {comparison} always "
-        f"giving the most common label, which gets {baseline:.0%}."
+        f"{model} gives the labelers' answer on about {right} of {_unit(learner)} (95% interval: "
+        f"{interval}), judging by an audit of {len(scored_rows(learner)):,} random ones that it "
+        f"did not learn from. {comparison} always giving the most common label, which "
+        f"gets {baseline:.0%}."
     )
+    if learner.guesses is not None:
+        right, interval = percentages(*score.loc["accuracy_of_guesses"].iloc[:3])
+        quality += f" The guesses alone get about {right} ({interval})."
     if (wanted := learner.wanted()) is not None:
+        name = learner.rows.known[wanted]
         ahead, interval = percentages(*score.loc["roc_auc"].iloc[:3])
-        but = (
-            "Its ranking beats chance"
-            if _ranks(score)
-            else "Its ranking may be no better than chance"
-        )
+        _, low, high, _ = score.loc["roc_auc"]
+        how = "beats" if low > 0.5 else "is worse than" if high < 0.5 else "may be no better than"
         quality += (
-            f" {but}: it puts a row labeled {learner.rows.known[wanted]!r} ahead of another row "
-            f"about {ahead} of the time ({interval}), where chance gives 50%."
+            f" Its ranking {how} chance: it puts a row labeled {name!r} "
+            f"ahead of another row about {ahead} of the time ({interval}), where chance gives 50%."
         )
+        if (recall := by_class.loc[by_class.index == name, "recall":].iloc[0])["recall_high"] < 0.5:
+            found, interval = percentages(*recall)
+            quality += f" But it gives that label to only about {found} of such rows ({interval})."
     return quality
 
 
@@ -102,22 +112,22 @@ def _doubts(report: Report, state: State) -> list[str]:
     return [f"The truth may be further off, because {', and '.join(found)}."] * bool(found)
 
 
-def _automatic(report: Report, score: pd.DataFrame, precision: float, is_over: bool) -> str:
+def _automatic(report: Report, unit: str, precision: float, is_over: bool) -> str:
     goal = f"{100 * precision:g}%"
     if report.automatic is None:
         return (
-            f"The audit does not{' yet' * (not is_over)} prove that the model can decide any rows "
-            f"automatically, and be right on {goal} of them."
+            f"No automatic decisions are proved{' yet' * (not is_over)}: the audit does not show "
+            f"that even the model's surest answers are right {goal} of the time."
         )
     said = (
-        f"The model can decide about {report.automatic['share']:.0%} of rows automatically. The "
-        f"audit proves, at a risk of {_looks.RISK:.1%}, that at least {goal} of those "
+        f"The model can decide about {report.automatic['share']:.0%} of {unit} automatically. "
+        f"The audit proves, at a risk of {_looks.RISK:.1%}, that at least {goal} of those "
         "decisions are right."
     )
     labels = report.automatic.attrs["labels"]
     if labels and max(labels.values()) >= 0.9 * labels.total():
         said += f" All or nearly all of them are {max(labels, key=labels.get)!r}."
-    if _is_easy(score, precision):
+    if _is_easy(report.score, precision):
         said += " Always giving the most common label may well reach that too."
     return said
 
@@ -147,13 +157,13 @@ def _more_labels(gain: pd.Series | None) -> str:
     )
 
 
-def _at_the_end(report: Report, learner: Learner, precision: float) -> NextStep:
+def _at_the_end(report: Report, learner: Learner, state: State, precision: float) -> NextStep:
     """Choose among the ways on, once no answer is still to come."""
     score = report.score
     if (learner.rows.keys_with_copies != "").all():
         return NextStep("Take the labels, since every row has one.", "export")
     if score is None:
-        return _toward_a_score(learner)
+        return _toward_a_score(learner, state)
     if report.automatic is not None and not _is_easy(score, precision):
         return NextStep(
             "Let the model decide the rows that it is sure of, and have people label the rest.",
@@ -165,7 +175,7 @@ def _at_the_end(report: Report, learner: Learner, precision: float) -> NextStep:
         for size in report.forecast.query("chance >= 0.5").index:
             purpose = f"enlarge the audit to {size:,} rows, for a fair chance of a proof"
             return _raise_the_budget(purpose, audit=size)
-    if report.gain is not None and report.gain["low"] > 0 and len(learner.unlabeled):
+    if report.gain is not None and report.gain["low"] > 0 and has_rows_left(state):
         return _raise_the_budget("buy more labels")
     if _beats_baseline(score):
         return NextStep("Use the model's labels as suggestions that people check.", "export")
@@ -174,15 +184,19 @@ def _at_the_end(report: Report, learner: Learner, precision: float) -> NextStep:
     return NextStep("Do not rely on the model, since the audit has not shown that it works.")
 
 
-def _toward_a_score(learner: Learner) -> NextStep:
+def _toward_a_score(learner: Learner, state: State) -> NextStep:
     try:
         has_probabilities = hasattr(learner.fitted, "predict_proba")
     except TooFewLabels:
-        return _raise_the_budget("buy more labels")
+        if has_rows_left(state):
+            return _raise_the_budget("buy more labels")
+        return NextStep("Add more rows, since a model needs more labels.", "update", ("NEW_FILE",))
     if not has_probabilities and learner.wanted() is not None:
         return NextStep("Use a model that gives probabilities.")
     return _raise_the_budget("enlarge the audit", audit="ROWS")
 
 
 def _raise_the_budget(purpose: str, **settings: object) -> NextStep:
-    return NextStep(f"Raise the budget, and {purpose}.", "set", (), {"budget": "AMOUNT"} | settings)
+    return NextStep(
+        f"Raise the budget, and {purpose}.", "set", (), {"budget": "NEW_TOTAL"} | settings
+    )

@@ -50,15 +50,20 @@ def _is_proved(state: State) -> bool:
     return state.settings.find is not None and not is_asked_again and Search(state).is_proved
 
 
-def _can_order(state: State) -> bool:
-    if state.wanted():  # their money is set aside already
-        return state.unspent() - total_price(state.owed()) >= exact(state.settings.cost)
-    if not state.room() or state.idle_ties():
-        return state.room() > 0
-    if state.settings.find is not None:
-        search = Search(state)
-        needs_rows = search.is_due.any() or search.rows_needed([], []) != 0
-        is_unsent = search.is_skipped.any() or (search.is_unread.any() and needs_rows)
-        return bool(is_unsent)
+def has_rows_left(state: State) -> bool:
+    """Whether there is a text, or a row, that nobody has been asked about."""
     is_asked = state.rows.ids.isin([*state.answers.by_id, *(order.id for order in state.out())])
     return bool(state.rows.copies.one_each(besides=is_asked).any())
+
+
+def _can_order(state: State) -> bool:
+    """Ties and a search's skipped rows can go to the owner, which needs no money."""
+    can_pay = state.unspent() - total_price(state.owed()) >= exact(state.settings.cost)
+    if state.idle_ties() or (state.wanted() and can_pay):
+        return True
+    if state.settings.find is None:
+        return state.room() > 0 and has_rows_left(state)
+    search = Search(state)
+    needs_rows = search.is_due.any() or search.rows_needed([], []) != 0
+    is_skipped = search.is_skipped & state.rows.ids.isin(list(state.answers.by_id))
+    return bool(is_skipped.any() or (state.room() and search.is_unread.any() and needs_rows))

@@ -155,7 +155,7 @@ def stray_message(
     if strays := [stray for stray in strays if stray not in several]:
         lines.append(
             f"Stray labels among {[*others.values()]}: {where(strays)}. Correct any typo in the "
-            "file, and empty any cell that means 'no label'. To accept a new class, pass "
+            "file, and empty any cell that means 'no label'. Only for a real new class, pass "
             f"{option('classes', [*others.values(), *(known[s] for s in strays[:10])])}."
         )
     for stray in strays:

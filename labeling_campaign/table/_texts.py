@@ -25,6 +25,11 @@ def normalized(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def plain_texts(table: pd.DataFrame, columns: list[Any]) -> list[str]:
+    """Return each row's text in the form that its copies share."""
+    return [" ".join(normalized(text).split()) for text in texts_in(table, columns)]
+
+
 def mended(text: str) -> str:
     """Replace half an emoji, which can be neither hashed nor tokenized, by a question mark."""
     return text.encode(errors="replace").decode()
@@ -36,12 +41,16 @@ class Copies:
     def __init__(self, table: pd.DataFrame, columns: list[Any]) -> None:
         plain = pd.Series(range(len(table)))
         if columns:
-            texts = [" ".join(normalized(text).split()) for text in texts_in(table, columns)]
-            plain = pd.Series(texts, dtype=object)
+            plain = pd.Series(plain_texts(table, columns), dtype=object)
         self.groups = factorized(plain)[0]  # a number that all copies share
         self.is_empty = (plain == "").to_numpy()
         self.counts = np.where(self.is_empty, 1, np.bincount(self.groups)[self.groups])
         self.are_many = self.counts >= max(10, len(table) / 100)
+
+    @property
+    def are_common(self) -> bool:
+        """Whether a share of the rows can differ much from the same share of the texts."""
+        return bool(np.mean(self.counts[~self.is_empty] > 1) >= 0.05 or self.are_many.any())
 
     def told_apart_by(self, cells: pd.DataFrame) -> "Copies":
         """Return the copies that also agree in these cells."""

@@ -116,7 +116,7 @@ def test_the_other_verbs_do_what_their_methods_do(run):
     run("set --labelers east west --budget 90 --describe yes 'Said so' --drop town")
     run(f"ask-again {ids[3]}")
     run("second-opinions 2")
-    assert "classes are declined, yes" in run("rename no declined")
+    assert "now declined, yes" in run("rename no declined")
     write_table(customers(range(120, 125)), "more.csv")
     assert "new row: 5" in run("update more.csv")
     campaign = Campaign.open(FILE)
@@ -136,7 +136,7 @@ def test_the_other_verbs_do_what_their_methods_do(run):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("send", "To start a campaign, use `labeling-campaign start`"),
+        ("send", "start a campaign with `labeling-campaign start"),
         ("start", "needs --target and --budget"),
         (f"start {START} --budget 1,000", "'1,000' is no plain number"),
         (f"start {START} --batch-size 0", "--batch-size must be"),
@@ -149,6 +149,8 @@ def test_the_other_verbs_do_what_their_methods_do(run):
         (f"start {START} --describe maybe Unsure", "'maybe'"),
         (f"start {START} --audit 500", "--audit 500 is too many"),
         (f"start {START} --bugdet 5", "--bugdet"),
+        (f"start {START} --labelers Ann,Bob", "by spaces"),
+        ("correct 7 top up", "quotation marks"),
         ("begin", "invalid choice"),
     ],
 )
@@ -195,7 +197,8 @@ def test_the_advice_in_errors_and_warnings_can_be_pasted(run):
 
     write_table(customers(range(121)), FILE, overwrite=True)
     (warning,) = re.findall("Warning: .*", run("collect"))
-    assert "new row: 1" in paste(run, warning)
+    assert warning in run("status")
+    assert "new row: 1" in (printed := paste(run, warning)) and "Warning" not in printed
 
 
 def test_a_campaign_with_a_model_of_its_own_has_a_status_and_says_how_to_go_on(run):

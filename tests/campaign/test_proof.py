@@ -176,7 +176,7 @@ def test_the_report_names_skips_and_needs_neither_probabilities_nor_a_large_tabl
     report = campaign.report()
     assert "7 skipped or tied" in report.text and report.forecast is None
     report = Campaign.open(path, model=LinearSVC()).report()
-    assert "needs probabilities" in report.text and len(report.shares) == 2
+    assert "no probabilities" in report.text and len(report.shares) == 2
 
 
 def test_the_report_says_what_a_larger_audit_would_prove_and_when_labels_stop_helping(path):

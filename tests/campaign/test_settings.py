@@ -170,7 +170,7 @@ def test_a_renamed_original_starts_no_new_campaign(path, name):
     before = bytes_in(path.parent)
     with pytest.raises(ValueError, match=r"my \[1\]-store.*back to my \[1\].csv.*another folder"):
         campaign_on(path.with_name(name))
-    with pytest.raises(FileNotFoundError, match=r"rename it back.*my \[1\]-store"):
+    with pytest.raises(FileNotFoundError, match=r"my \[1\]-store.*rename it back"):
         Campaign.open(path.with_name(name))
     assert bytes_in(path.parent) == before
     assert campaign_on(path.with_name(name), target="urgent").spent == 0

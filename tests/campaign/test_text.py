@@ -198,7 +198,7 @@ def test_the_report(open_campaign, table, capsys):
     table = table.assign(llm=guesses_for(TRAIN, 0.9))
     campaign = open_campaign(table, guess="llm", audit=90, budget=180, batch_size=60)
     assert list(read_table(*campaign.send())) == ["id", "message", "y", "comment", "order_code"]
-    assert campaign.report().score is None and "Too few labels" in capsys.readouterr().out
+    assert campaign.report().score is None and "no score yet" in capsys.readouterr().out
 
     report = finished(campaign).report(precision=0.9)
     audit = campaign.table.query("audit_sample")

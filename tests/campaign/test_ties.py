@@ -43,7 +43,7 @@ def test_the_newest_file_has_all_open_ties_with_what_was_said(tied, path, capsys
 
 @pytest.mark.filterwarnings("ignore:.*has earlier answers")
 @pytest.mark.parametrize("steps", ["old new collect", "old collect new", "new collect old"])
-def test_of_two_files_that_answer_a_tie_the_newer_counts(tied, steps):
+def test_of_two_files_that_answer_a_tie_the_newer_counts(tied, steps, capsys):
     campaign, old, new, row_id = tied
     for step in [*steps.split(), "collect"]:
         if step == "collect":
@@ -51,6 +51,17 @@ def test_of_two_files_that_answer_a_tie_the_newer_counts(tied, steps):
         else:
             edit(*{"old": (old, row_id, "no"), "new": (new, row_id, "yes")}[step])
     assert labels(campaign)[row_id] == "yes" and campaign.spent == 24
+    assert ("replaces your earlier" in capsys.readouterr().out) == steps.startswith("old")
+
+
+@pytest.mark.filterwarnings("ignore:.*has earlier answers")
+@pytest.mark.parametrize("skips_first", [False, True])
+def test_a_skip_in_the_newer_file_does_not_undo_a_decision(tied, skips_first):
+    campaign, old, new, row_id = tied
+    for file, answer in [(old, "no"), (new, "skip")][:: -1 if skips_first else 1]:
+        edit(file, row_id, answer)
+        campaign.collect()
+    assert labels(campaign)[row_id] == "no"
 
 
 def test_what_the_labelers_said_does_not_become_the_owners_comment(tied):

@@ -62,13 +62,14 @@ def test_the_verdict_leads_everywhere_and_has_the_reports_numbers(tmp_path, caps
 def test_a_model_that_has_learned_nothing_gets_no_praise(tmp_path):
     verdict = finished(tmp_path, by_chance).report().verdict
     assert "cannot show that it beats" in verdict and "no better than chance" in verdict
-    assert "does not prove" in verdict and "Do not rely on the model" in verdict
+    assert "No automatic decisions are proved:" in verdict and "Do not rely on the model" in verdict
 
 
 def test_a_proof_that_a_common_class_gives_for_free_is_called_so(tmp_path):
     report = finished(tmp_path, lambda batch: by_chance(batch, 0.08)).report(precision=0.7)
     assert report.automatic["share"] > 0.9 and "nearly all of them are 'no'" in report.verdict
     assert "may well reach that too" in report.verdict and "Let the model" not in report.verdict
+    assert "gives that label to only about 0% of such rows" in report.verdict
 
 
 def test_the_verdict_names_what_its_interval_leaves_out(tmp_path):
@@ -163,13 +164,16 @@ def test_a_new_row_without_a_text_is_never_automatic(tmp_path):
     assert labeled["automatic"].tolist() == [True, False, False]
 
 
-@pytest.mark.parametrize(("column", "cell"), [("x", "1,5"), ("day", "31.12.2024")])
+@pytest.mark.parametrize(("column", "cell"), [("x", "1,5"), ("day", "03.12.2024")])
 def test_a_number_or_date_in_another_spelling_is_not_taken_for_an_empty_cell(path, column, cell):
     write_table(table := customers().assign(day=["2024-01-31", "n/a"] * 60), path, overwrite=True)
     table.loc[::2, "day"] = [f"2024-03-{n % 28 + 1:02}" for n in range(60)]
     write_table(table, path, overwrite=True)
     campaign = play(campaign_on(path), 3)
-    assert len(campaign.predict(table)) == 120
+    days = pd.to_datetime(table["day"], errors="coerce")
+    for spelling in ("%d.%m.%Y", "%m/%d/%Y", "%d %b %Y"):
+        respelled = campaign.predict(table.assign(day=days.dt.strftime(spelling).fillna("n/a")))
+        assert respelled["probability"].equals(campaign.predict(table)["probability"])
     with pytest.raises(ValueError, match=f"'{column}' has cells such as '{cell}'"):
         campaign.predict(table.assign(**{column: cell}))
 
@@ -192,3 +196,46 @@ def test_the_models_columns_come_back_neither_as_answers_nor_as_features(path):
     campaign.update(predicted)
     campaign.update(campaign.export().drop(columns=["y", "source", "probability"]))
     assert campaign.table.equals(before)
+
+
+@pytest.mark.parametrize("cell", ["1", None])
+def test_a_row_with_a_category_that_the_campaign_never_saw_is_not_automatic(tmp_path, cell):
+    campaign = finished(tmp_path, table=customers(range(400)).assign(town=["01", "A3"] * 200))
+    with pytest.warns(UserWarning, match="never seen these in column 'town'"):
+        labeled = campaign.predict(pd.DataFrame({"x": 2, "town": ["a3", cell]}), precision=0.8)
+    assert labeled["automatic"].tolist() == [True, False]
+
+
+def test_repeated_texts_count_once_and_a_persons_label_for_one_is_not_overruled(tmp_path):
+    table = customers(range(600)).assign(text=lambda t: truth(t) + " please " + t["id"])
+    table.loc[400:, ["text", "x"]] = "yes please", 3
+    campaign = finished(tmp_path, table=table, text="text", model=None)
+    audited = campaign.table.query("audit_sample and y == 'yes'").nlargest(1, "x")
+    campaign.correct(audited["id"].item(), "no")  # which the model does not learn from
+    assert campaign.report(precision=0.7).verdict.count("of different texts") == 2
+    new = pd.concat([audited.assign(text=audited["text"].str.upper()), table[-1:]])
+    labeled = campaign.predict(new, precision=0.7)
+    assert labeled["predicted_label"].tolist() == ["yes", "yes"]
+    assert labeled["probability"].min() >= labeled.attrs["threshold"]
+    assert labeled["automatic"].tolist() == [False, True]
+
+
+def test_more_money_is_advised_only_while_rows_are_left(path):
+    write_table(customers(range(30)), path, overwrite=True)
+    campaign = campaign_on(path, batch_size=30, audit=0)
+    fill(*campaign.send(), answers=["skip"] + ["no"] * 29)
+    campaign.collect()
+    assert campaign.report().verdict.endswith("Add more rows, since a model needs more labels.")
+
+
+@pytest.mark.parametrize("settings", [{}, {"budget": 10, "find": "yes"}])
+def test_the_status_says_finished_just_when_send_has_nothing(path, settings):
+    table = customers(range(30)).assign(text=[f"text {n}" * (n % 3 > 0) for n in range(30)])
+    write_table(table, path, overwrite=True)
+    campaign = campaign_on(path, text="text", model=None, audit=0, **settings)
+    while not campaign.status()["finished"]:
+        batches = campaign.send() or [path.parent / campaign.status()["ties"][0]["file"]]
+        for batch in batches:
+            fill(batch, answers=["skip", *truth(read_table(batch))[1:]])
+        campaign.collect()
+    assert campaign.send() == [] and campaign.status()["finished"]

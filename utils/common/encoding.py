@@ -87,7 +87,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         return sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
 
     def number_readers(self) -> dict[Any, Reader]:
-        """Return how each column of numbers or dates is read."""
+        """Return how each column of numbers or dates is read. The others are categories."""
         numbers = (readers for readers, step in self.parts_ if not isinstance(step, OneHotEncoder))
         return next(numbers, {})
 
@@ -133,6 +133,13 @@ def _number_reader(column: pd.Series) -> Reader | None:
         return _numbers
     order = _date_order(texts, column.name)
     return partial(_seconds, order) if order else None
+
+
+def as_dates(column: pd.Series) -> pd.Series:
+    """Convert a column of text, if its cells show in which order day, month and year stand."""
+    codes, texts = distinct_texts(column)
+    order = _date_order(texts[texts != ""], column.name)
+    return _dates(texts, order).take(codes).set_axis(column.index) if order else column
 
 
 def _category_reader(column: pd.Series) -> Reader | None:

@@ -3,6 +3,8 @@
 python -m benchmarks.bench.steps
 """
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -41,6 +43,8 @@ def measured(path: Path, n_rows: int) -> dict[str, float]:
     batch = read_table(file)
     write_table(batch.assign(y=batch["id"].map(truth)), file, overwrite=True)
     times["Open again"] = seconds(opened)
+    command = [sys.executable, "-m", "labeling_campaign", "status", str(path)]
+    times["The command `status`"] = seconds(partial(subprocess.check_output, command))
     times["`collect` a batch"] = seconds(campaign.collect)
     times["`collect` nothing"] = seconds(campaign.collect)
     times["Next `send`"] = seconds(campaign.send)

@@ -34,9 +34,8 @@ def run(verb: str, file: str, options: dict[str, Any]) -> None:
         _print_status(status)
         return _print_next(_routine(status))
     if verb in ("start", "set"):
-        return _print_next(
-            _routine(_start(path, options) if verb == "start" else _set(path, options))
-        )
+        status = _start(path, options) if verb == "start" else _set(path, options)
+        return _print_next(_routine(status))
 
     with warnings.catch_warnings():
         if verb == "update":  # opening would warn of the very file that is about to be taken
@@ -73,11 +72,8 @@ def _print_status(status: dict[str, Any]) -> None:
         money += ", {left:,} left of {budget:,}"
     print(money.format(**status))
     counts = [f"{label} ({n:,})" for label, n in Counter(status["labels"]).most_common() if n]
-    print(
-        "Labels: {labeled:,} of {rows:,} rows".format(**status),
-        *filter(None, [listed(counts)]),
-        sep=": ",
-    )
+    labels = "Labels: {labeled:,} of {rows:,} rows".format(**status)
+    print(f"{labels}: {listed(counts)}" if counts else labels)
     if recall := status["recall"]:
         goal, is_proved = 100 * status["settings"]["recall"], "is" if recall["proved"] else "is not"
         print(f"Search: {recall['found']:,} found, and a recall of {goal:g}% {is_proved} proved")
@@ -131,11 +127,8 @@ def _settings(options: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]
         if any(name.endswith((",", ";")) or (len(names) == 1 and "," in name) for name in names):
             raise ValueError(f"Separate the {kind} by spaces alone, as in --{kind} one two.")
     if described := dict(options.pop("describe", ())):
-        before = dict(
-            zip(
-                map(as_text, stored.get("classes", ())), stored.get("descriptions", ()), strict=True
-            )
-        )
+        pairs = zip(stored.get("classes", ()), stored.get("descriptions", ()), strict=True)
+        before = {as_text(label): text for label, text in pairs}
         names = options.get("classes") or list(before)
         if unknown := [name for name in described if name not in names]:
             raise ValueError(f"--describe names {unknown[0]!r}, but the classes are {names}.")

@@ -88,7 +88,8 @@ def _quality(score: pd.DataFrame, by_class: pd.DataFrame, learner: Learner) -> s
             f" Its ranking {how} chance: it puts a row labeled {name!r} "
             f"ahead of another row about {ahead} of the time ({interval}), where chance gives 50%."
         )
-        if (recall := by_class.loc[by_class.index == name, "recall":].iloc[0])["recall_high"] < 0.5:
+        recall = by_class.loc[by_class.index == name, "recall":].iloc[0]
+        if recall["recall_high"] < 0.5:
             found, interval = percentages(*recall)
             quality += f" But it gives that label to only about {found} of such rows ({interval})."
     return quality

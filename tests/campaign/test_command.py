@@ -1,6 +1,7 @@
 """The command: the same campaign from a terminal, with advice that can be pasted."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -96,6 +97,12 @@ def test_the_help_and_the_status_load_no_model(tmp_path, words):
     loaded = set(re.findall(r"\| +(\w+)", done.stderr))
     assert done.returncode == 0 and "python -m labeling_campaign" in done.stdout
     assert "labeling_campaign" in loaded and not loaded & {"sklearn", "scipy", "matplotlib"}
+
+
+@pytest.mark.skipif("LABELING_BUDGET_SOURCE" not in os.environ, reason="needs the installed wheel")
+def test_the_wheel_installs_the_command(path):
+    command = [Path(sys.executable).with_name("labeling-campaign"), "start", path, *START.split()]
+    assert "labeling-campaign send" in subprocess.check_output(command, cwd=path.parent, text=True)
 
 
 def test_every_verb_and_every_setting_that_is_no_code_is_in_the_command():

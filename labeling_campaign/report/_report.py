@@ -128,7 +128,7 @@ def _add_new_classes(report: Report, state: State) -> None:
             f"before labelers could choose {'it' if len(names) == 1 else 'them'}, so the shares "
             f"and the score may be off.{done}",
             topic="standing",
-            advice=f"{lister} lists those rows. Pass the ones whose label may change, "
+            advice=f"{lister} lists the earlier rows. Pass those whose label may change, "
             f"including audit rows, to {call('ask_again')}.",
         )
 

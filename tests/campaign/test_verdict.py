@@ -99,7 +99,7 @@ def test_the_scores_by_class_and_the_confused_pairs_are_those_of_the_audit(tmp_p
     campaign = finished(tmp_path, noisy)
     report, audit = campaign.report(), campaign.table.query("audit_sample")
     predicted, table = campaign.model().predict(audit), report.by_class.sort_index()
-    precision, recall, _, n = precision_recall_fscore_support(audit["y"], predicted)
+    precision, recall, _, n = precision_recall_fscore_support(audit["y"], predicted, average=None)
     np.testing.assert_allclose(table[["precision", "recall", "rows"]].T, [precision, recall, n])
     assert ((table["recall_low"] < recall) & (recall < table["recall_high"])).all()
     errors = pd.crosstab(audit["y"], predicted)

@@ -12,7 +12,7 @@ import labeling_campaign
 from labeling_campaign._arguments import SETTING_NAMES
 from labeling_campaign._status import read_status
 from labeling_campaign._terminal import line, option
-from labeling_campaign.files._tables import unless_utf8
+from labeling_campaign.files._tables import check_destination, unless_utf8
 from labeling_campaign.store._outlook import NextStep
 from utils.common.cells import as_text
 from utils.common.errors import TooFewLabels, listed
@@ -192,7 +192,7 @@ def _model(campaign: "Campaign", out: str = "", overwrite: bool = False, **optio
     import joblib
 
     path = Path(out).expanduser() if out else _beside(campaign, "model.joblib")
-    _check_output(path, [".joblib", ".pkl"], overwrite)
+    _check_output(path, (".joblib", ".pkl"), overwrite)
     joblib.dump(campaign.model(**options), path)
     print(f"Wrote {out or path.name}. In Python, joblib.load opens it as a scikit-learn model.")
 
@@ -203,7 +203,7 @@ def _predict(
     source = Path(table).expanduser()
     suffix = ".xlsx" if source.suffix.lower() == ".xlsx" else ".csv"
     path = Path(out).expanduser() if out else source.with_name(f"{source.stem}-predicted{suffix}")
-    _check_output(path, [".csv", ".xlsx"], overwrite)
+    _check_output(path, (".csv", ".xlsx"), overwrite)
     options.setdefault("encoding", unless_utf8(source, campaign.status()["settings"]["encoding"]))
     choices = {
         name: options.pop(name) for name in ("precision", "needs_guesses") if name in options
@@ -216,12 +216,9 @@ def _predict(
     return NextStep("Have people check the rows that are not marked automatic.")
 
 
-def _check_output(path: Path, suffixes: list[str], overwrite: bool) -> None:
+def _check_output(path: Path, suffixes: tuple[str, ...], overwrite: bool) -> None:
     """Refuse a file before the long work."""
-    if path.suffix.lower() not in suffixes:
-        raise ValueError(f"Cannot write {path.name}. End the name in {' or '.join(suffixes)}.")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {path.parent}.")
+    check_destination(path, suffixes)
     if path.exists() and not overwrite:
         raise FileExistsError(f"{path} exists. Name another file in --out, or pass --overwrite.")
 

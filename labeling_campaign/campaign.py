@@ -37,7 +37,7 @@ from labeling_campaign.store._state import State
 from labeling_campaign.table._columns import require
 from utils import strategies
 from utils.common.cells import as_text
-from utils.common.errors import check_count, listed, warn, warn_of_assumed_positive
+from utils.common.errors import check_count, check_fraction, listed, warn, warn_of_assumed_positive
 from utils.common.money import as_number
 from utils.common.votes import OWNER
 
@@ -561,7 +561,7 @@ class Campaign:
             classes, a column such as ``probability_yes`` has the positive class's probability.
         """
         check_table(table)
-        _check_precision(precision)
+        check_fraction(precision, "precision")
         results: list[pd.DataFrame] = []
 
         def work(state: State) -> None:
@@ -595,7 +595,7 @@ class Campaign:
         show : bool
             Whether to show the report and its plot.
         """
-        _check_precision(precision)
+        check_fraction(precision, "precision")
         reports: list[Report] = []
 
         def work(state: State) -> None:
@@ -722,11 +722,6 @@ def _account_of_sending(state: State, folder: Folder, out: list[Order]) -> list[
         start = "Still out:" if path.exists() else "Wrote"
         notes.append(f"{start} {path.name}, with {counted(n, 'row')}{whom}.")
     return notes
-
-
-def _check_precision(precision: float) -> None:
-    if not 0 < precision < 1:
-        raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
 
 
 def _one_or_many(items: Any) -> list[Any]:

@@ -174,16 +174,20 @@ def write_table(
         os.replace(draft, Path(path).resolve())
 
 
+def check_destination(path: Path, suffixes: tuple[str, ...] = (".csv", ".xlsx")) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise ValueError(f"Cannot write {path.name}. End the name in {' or '.join(suffixes)}.")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {path.parent}.")
+
+
 @contextmanager
 def drafted(table: pd.DataFrame, path: Path, read_back: bool = False) -> Iterator[Path]:
     """Yield a finished, hidden file that can replace ``path.resolve()``. If unused, delete it."""
+    check_destination(path)
     suffix = path.suffix.lower()
-    if suffix not in (".csv", ".xlsx"):
-        raise ValueError(f"Cannot write {path.name}. End the name in .csv or .xlsx.")
     if table.columns.has_duplicates or table.columns.empty:
         raise ValueError(f"Every column needs a name of its own, but got {list(table.columns)}.")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder {path.parent}.")
 
     path = path.resolve()  # replace what a link points to, not the link
     # A draft in the same folder gets its permissions. On Windows, one from elsewhere would not.

@@ -20,7 +20,7 @@ def as_plain_text(table: pd.DataFrame | None, index: bool) -> str:
         return ""
     width = 400 if COMMENT in table else 45 if table.shape[1] <= 3 or index else 22
     top = table[:MOST_SHOWN].round(2).to_string(index=index, max_colwidth=width, na_rep="")
-    return f"\n{top}\n{_rest(table)}".rstrip()
+    return f"\n{top}\n{_rest(table, MOST_SHOWN)}".rstrip()
 
 
 def as_html(table: pd.DataFrame | None, index: bool, most: int | None = None) -> str:
@@ -39,9 +39,9 @@ def as_html(table: pd.DataFrame | None, index: bool, most: int | None = None) ->
         for name, *cells in table[:most].itertuples(name=None)
     )
     body = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
-    rest = f"<p>{_rest(table)}</p>" if most and len(table) > most else ""
+    rest = f"<p>{_rest(table, most)}</p>" if most and len(table) > most else ""
     return f'<div tabindex="0"><table>{body}</table></div>{rest}'
 
 
-def _rest(table: pd.DataFrame) -> str:
-    return f"... and {len(table) - MOST_SHOWN} more" * (len(table) > MOST_SHOWN)
+def _rest(table: pd.DataFrame, n_shown: int) -> str:
+    return f"... and {len(table) - n_shown} more" * (len(table) > n_shown)

@@ -44,7 +44,8 @@ def _page(report: "Report", quote_rows: bool) -> str:
     def said(topic: str, with_tables: bool = False) -> str:
         parts = (part for part in report._parts if part.topic == topic)
         return "".join(
-            f"<p>{escape(part.sentence)}</p>" + as_html(part.table, part.has_index) * with_tables
+            f"<p>{escape(part.sentence)}</p>"
+            + (as_html(part.table, part.has_index) if with_tables else "")
             for part in parts
         )
 

@@ -43,6 +43,11 @@ def check_count(value: Any, name: str, least: int = 1) -> None:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
+def check_fraction(value: float, name: str) -> None:
+    if not 0 < value < 1:
+        raise ValueError(f"{name} must lie between 0 and 1, not {value!r}.")
+
+
 def warn_of_assumed_positive(classes: Any, user: str, option: str = "positive=") -> None:
     """Warn that the second class counts as positive, unless it has a name such as "yes" or 1."""
     _, second = np.asarray(classes, dtype=object)

@@ -6,16 +6,15 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from utils._validation import as_fractions, as_sample
+from utils.common.errors import check_fraction
 
 
 def threshold_tests(
     confidence: ArrayLike, right: ArrayLike, precision: float, risk: float
 ) -> pd.DataFrame:
     """For each threshold, count the ``rows`` that reach it, their errors and the errors allowed."""
-    if not 0 < precision < 1:
-        raise ValueError(f"precision must lie between 0 and 1, not {precision!r}.")
-    if not 0 < risk < 1:
-        raise ValueError(f"risk must lie between 0 and 1, not {risk!r}.")
+    check_fraction(precision, "precision")
+    check_fraction(risk, "risk")
     confidence = as_fractions(confidence, "confidence")
     n = len(confidence)
     _, right = as_sample(np.arange(n), right, n, "right")
